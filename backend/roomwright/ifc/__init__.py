@@ -1,0 +1,1 @@
+"""IFC in and out: rooms from a model, furniture into it."""

@@ -1,0 +1,1 @@
+"""Plans, the HTML report and the furniture schedule."""

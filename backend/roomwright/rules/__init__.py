@@ -1,0 +1,1 @@
+"""What a layout may not do, and what makes one better than another."""

@@ -1,0 +1,1 @@
+"""The Small Building Model: tokens, network and decoding."""
