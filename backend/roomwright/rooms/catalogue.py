@@ -1,24 +1,95 @@
 """The furniture that Roomwright knows, from `assets/catalogue.toml`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
+from typing import Any
 
 from ..files import read_asset
-from .room import Size
+from .room import OTHER, Size
 
 
 @dataclass(frozen=True)
+class Clearance:
+    """Floor that must stay free around a piece and its seats."""
+
+    front: float = 0.0
+    back: float = 0.0
+    sides: float = 0.0
+    sides_from: float = 0.0  # the side strips start this far from the back, which leaves room for a nightstand
+    front_width: float | None = None  # less than the piece's own, as before a bath
+
+
+@dataclass(frozen=True)
+class Companion:
+    """A piece whose place follows from another's. One with a `worth` is left out where it does not fit."""
+
+    piece: str
+    at: str
+    worth: float | None = None
+    most: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
 class Item:
+    """One entry of the catalogue; docs/catalogue.md explains the fields."""
+
     name: str
-    ifc: str
     family: str
     sizes: tuple[Size, ...]
+    ifc: str = ""
     z: float = 0.0
+    stands: tuple[str, ...] = ()
+    casework: bool = False
+    fitted: str | None = None
+    headroom: float = 0.0
+    reach: str = "front"
+    clear: Clearance = Clearance()
+    tight: Clearance | None = None
+    companions: tuple[Companion, ...] = ()
+    likes: dict[str, float] = field(default_factory=dict)
+    relations: tuple[tuple[str, str, Any], ...] = ()  # relation, family, its numbers
+
+    def clearance(self, size: Size) -> Clearance:
+        """The smallest size is the last resort, so it may make do with less room."""
+        return self.tight if self.tight and size[0] <= self.sizes[-1][0] else self.clear
+
+    def nearest_size(self, size: Size) -> int:
+        return min(
+            range(len(self.sizes)), key=lambda i: abs(self.sizes[i][0] - size[0]) + abs(self.sizes[i][1] - size[1])
+        )
+
+
+RELATIONS = ("near", "away", "faces", "backs_on", "beside", "lines_up")
+
+
+def _item(name: str, entry: dict[str, Any]) -> Item:
+    relations = tuple((kind, *pair) for kind in RELATIONS for pair in entry.pop(kind, {}).items())
+    return Item(
+        name=name,
+        family=entry.pop("family", name),
+        sizes=tuple(map(tuple, entry.pop("sizes"))),
+        stands=tuple(entry.pop("stands", ())),
+        clear=Clearance(**entry.pop("clear", {})),
+        tight=Clearance(**entry.pop("tight")) if "tight" in entry else None,
+        companions=tuple(Companion(**c) for c in entry.pop("with", ())),
+        relations=relations,
+        **entry,
+    )
+
+
+@cache
+def items() -> dict[str, Item]:
+    """Every entry: pieces, and the groups that stand for several."""
+    return {name: _item(name, entry) for name, entry in read_asset("catalogue.toml").items()}
 
 
 @cache
 def catalogue() -> dict[str, Item]:
-    return {
-        name: Item(name, e["ifc"], e.get("family", name), tuple(map(tuple, e["sizes"])), e.get("z", 0.0))
-        for name, e in read_asset("catalogue.toml").items()
-    }
+    """The pieces that can be written to a file."""
+    return {name: item for name, item in items().items() if item.ifc}
+
+
+@cache
+def item_of(category: str) -> Item:
+    """The entry for a category; an unknown piece is a bare box."""
+    return items().get(category) or Item(OTHER, OTHER, ((0.5, 0.5, 0.8),), reach="none")
