@@ -30,3 +30,13 @@ def shape_of(category: str, size: Size, cutouts: tuple[tuple[float, float, float
     sketch = Sketch(drawn[2], [(*(middle[:2] + at - span / 2), *(middle[:2] + at + span / 2)) for at, span in holes])
     draw(sketch, *drawn.tolist())
     return sketch.finish(middle, scale)
+
+
+def piece_name(category: str) -> str:
+    """A category as it is shown to people.
+
+    >>> piece_name("double bed"), piece_name("tv stand")
+    ('Double bed', 'TV stand')
+    """
+    words = " ".join(word.upper() if word in ("tv", "wc") else word for word in category.split())
+    return words[:1].upper() + words[1:]

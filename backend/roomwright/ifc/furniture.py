@@ -1,0 +1,110 @@
+"""Pieces into a model, and out again."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+import ifcopenshell
+import ifcopenshell.util.element
+import numpy as np
+
+from ..errors import InputError
+from ..rooms.room import Entity, Room
+from ..shapes import piece_name
+from .authoring import Author, Instance, has_property_set, upright
+from .furniture_types import Design, is_our_type, occurrence_class, type_for
+from .removal import delete
+from .spaces import space_for
+
+PIECE_PSET = "Roomwright_Piece"
+
+
+class FurnitureWriter:
+    """Edits one model. It remembers entities, so make a new one after anyone else has edited the model."""
+
+    def __init__(self, model: ifcopenshell.file) -> None:
+        self._author = Author(model)
+
+    def add(self, room: Room, entities: Sequence[Entity]) -> list[str]:
+        """Put new pieces into a room's space, all of them or none, and return their GlobalIds in order.
+
+        A derived room gets its space or that space's shape first, even if there are no pieces.
+        """
+        author = self._author
+        for entity in entities:
+            numbers = [*entity.center, *entity.size, *np.ravel(entity.cutouts), entity.facing, entity.z, room.elevation]
+            if not np.isfinite(numbers).all():
+                raise InputError(f"a {entity.category} in {room.title} has no finite place or size")
+        with author.all_or_nothing():
+            space = space_for(author, room)
+            frame = author.frame_of(space)
+            designs = [Design.of(entity) for entity in entities]
+            pieces = [self._piece(room, e, design, *frame) for e, design in zip(entities, designs, strict=True)]
+            by_design = defaultdict(list)
+            for design, piece in zip(designs, pieces, strict=True):
+                by_design[design].append(piece)
+            for design, alike in by_design.items():
+                self._assign_type(type_for(author, design), alike)
+            if pieces:
+                key = f"{room.id}/contents"
+                author.rooted("IfcRelContainedInSpatialStructure", key, RelatedElements=pieces, RelatingStructure=space)
+            return [piece.GlobalId for piece in pieces]
+
+    def remove(self, guids: Iterable[str]) -> list[str]:
+        """Delete those of the pieces that are ours, and all that only they used. Returns their GlobalIds.
+
+        Spaces stay, as the user may have built on them.
+        """
+        author, model = self._author, self._author.model
+        found = {guid: author.find(guid) for guid in guids}
+        ours = {guid: e for guid, e in found.items() if e and e.is_a("IfcElement") and has_property_set(e, PIECE_PSET)}
+        kinds = {ifcopenshell.util.element.get_type(piece) for piece in ours.values()} - {None}
+        author.forget()
+        delete(model, ours.values())
+        delete(model, [kind for kind in kinds if not self._typing(kind) and is_our_type(author, kind)])
+        return list(ours)
+
+    def _piece(
+        self, room: Room, entity: Entity, design: Design, parent: Instance | None, into_parent: np.ndarray
+    ) -> Instance:
+        author = self._author
+        kind = type_for(author, design)
+        x, y = entity.center
+        axes = author.axes(into_parent @ upright(x, y, room.elevation + entity.z, entity.facing + math.pi / 2))
+        piece = author.rooted(
+            occurrence_class(author, kind),
+            f"{room.id}/{design.tag}/{x:.3f}/{y:.3f}/{entity.z:.3f}",
+            Name=piece_name(entity.category),
+            ObjectType=piece_name(entity.category),
+            ObjectPlacement=author.create("IfcLocalPlacement", parent, axes),
+            Representation=self._mapped(kind),
+        )
+        sides = zip(("Width", "Depth", "Height"), author.lengths(np.divide(design.size, 1000)), strict=True)
+        properties = {
+            "Category": ("IfcLabel", entity.category),
+            **{name: ("IfcLengthMeasure", length) for name, length in sides},
+        }
+        author.attach_properties(piece, PIECE_PSET, properties)
+        return piece
+
+    def _mapped(self, kind: Instance) -> Instance:
+        author = self._author
+        in_place = author.once(
+            "in place",
+            lambda: author.create("IfcCartesianTransformationOperator3D", LocalOrigin=author.point(np.zeros(3))),
+        )
+        views = []
+        for source in kind.RepresentationMaps:
+            context, identifier, *_ = source.MappedRepresentation
+            item = author.create("IfcMappedItem", source, in_place)
+            views.append(author.create("IfcShapeRepresentation", context, identifier, "MappedRepresentation", [item]))
+        return author.create("IfcProductDefinitionShape", None, None, views)
+
+    def _typing(self, kind: Instance) -> Sequence[Instance]:
+        return kind.ObjectTypeOf if self._author.is_2x3 else kind.Types
+
+    def _assign_type(self, kind: Instance, pieces: list[Instance]) -> None:
+        if typing := self._typing(kind):  # the schema allows a type only one such relationship
+            self._author.append(typing[0], "RelatedObjects", pieces)
+        else:
+            self._author.rooted("IfcRelDefinesByType", f"{kind.GlobalId}/rel", RelatedObjects=pieces, RelatingType=kind)
