@@ -129,6 +129,16 @@ class Author:
         corners = [self.shared("IfcCartesianPoint", tuple(point)) for point in self.lengths(points, digits)]
         return self.create("IfcPolyline", corners)
 
+    def prism(self, rings: Sequence[np.ndarray], matrix: np.ndarray, height: float) -> Instance:
+        """An outline and its holes, none of them closed, extruded upwards in the frame of `matrix`."""
+        outer, *holes = (self.polyline([*ring, ring[0]]) for ring in rings)
+        if holes:
+            profile = self.create("IfcArbitraryProfileDefWithVoids", "AREA", None, outer, holes)
+        else:
+            profile = self.create("IfcArbitraryClosedProfileDef", "AREA", None, outer)
+        up = self.direction((0, 0, 1))
+        return self.create("IfcExtrudedAreaSolid", profile, self.axes(matrix), up, self.lengths(height))
+
     def attach_properties(self, product: Instance, name: str, values: Mapping[str, tuple[str, Any]]) -> None:
         """Give `product` a property set of its own, from {property: (IFC value type, value)}."""
         values = {"FormatVersion": ("IfcInteger", FORMAT_VERSION), **values}

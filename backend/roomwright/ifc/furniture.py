@@ -14,6 +14,7 @@ from ..shapes import piece_name
 from .authoring import Author, Instance, has_property_set, upright
 from .furniture_types import Design, is_our_type, occurrence_class, type_for
 from .removal import delete
+from .representations import mapped
 from .spaces import space_for
 
 PIECE_PSET = "Roomwright_Piece"
@@ -77,7 +78,7 @@ class FurnitureWriter:
             Name=piece_name(entity.category),
             ObjectType=piece_name(entity.category),
             ObjectPlacement=author.create("IfcLocalPlacement", parent, axes),
-            Representation=self._mapped(kind),
+            Representation=mapped(author, kind),
         )
         sides = zip(("Width", "Depth", "Height"), author.lengths(np.divide(design.size, 1000)), strict=True)
         properties = {
@@ -86,19 +87,6 @@ class FurnitureWriter:
         }
         author.attach_properties(piece, PIECE_PSET, properties)
         return piece
-
-    def _mapped(self, kind: Instance) -> Instance:
-        author = self._author
-        in_place = author.once(
-            "in place",
-            lambda: author.create("IfcCartesianTransformationOperator3D", LocalOrigin=author.point(np.zeros(3))),
-        )
-        views = []
-        for source in kind.RepresentationMaps:
-            context, identifier, *_ = source.MappedRepresentation
-            item = author.create("IfcMappedItem", source, in_place)
-            views.append(author.create("IfcShapeRepresentation", context, identifier, "MappedRepresentation", [item]))
-        return author.create("IfcProductDefinitionShape", None, None, views)
 
     def _typing(self, kind: Instance) -> Sequence[Instance]:
         return kind.ObjectTypeOf if self._author.is_2x3 else kind.Types

@@ -33,6 +33,20 @@ def symbol(author: Author, shape: Shape) -> Instance:
     return author.create("IfcShapeRepresentation", author.plan_context(), "Body", "Curve2D", curves)
 
 
+def mapped(author: Author, kind: Instance) -> Instance:
+    """The shape of an occurrence: each of its type's representations, in place."""
+    in_place = author.once(
+        "in place",
+        lambda: author.create("IfcCartesianTransformationOperator3D", LocalOrigin=author.point(np.zeros(3))),
+    )
+    views = []
+    for source in kind.RepresentationMaps:
+        context, identifier, *_ = source.MappedRepresentation
+        item = author.create("IfcMappedItem", source, in_place)
+        views.append(author.create("IfcShapeRepresentation", context, identifier, "MappedRepresentation", [item]))
+    return author.create("IfcProductDefinitionShape", None, None, views)
+
+
 def material(author: Author, key: str) -> Instance:
     def make() -> Instance:
         extra = {} if author.is_2x3 else {"Category": materials()[key].category}

@@ -63,13 +63,8 @@ def _give_shape(author: Author, space: Instance, room: Room) -> None:
     placement, into_space = author.frame_of(space)
     if placement is None:
         raise InputError(f"the space of the room {room.title} has a placement that cannot be read")
-    outer, *holes = (author.polyline(np.subtract([*r, r[0]], room.polygon[0])) for r in (room.polygon, *room.holes))
-    if holes:
-        profile = author.create("IfcArbitraryProfileDefWithVoids", "AREA", None, outer, holes)
-    else:
-        profile = author.create("IfcArbitraryClosedProfileDef", "AREA", None, outer)
-    position, up = author.axes(into_space @ corner), author.direction((0, 0, 1))
-    solid = author.create("IfcExtrudedAreaSolid", profile, position, up, author.lengths(room.height))
+    rings = [np.subtract(ring, room.polygon[0]) for ring in (room.polygon, *room.holes)]
+    solid = author.prism(rings, into_space @ corner, room.height)
     body = author.create("IfcShapeRepresentation", author.body_context(), "Body", "SweptSolid", [solid])
     if space.Representation is None:
         author.change(space, "Representation", author.create("IfcProductDefinitionShape", Representations=[body]))
