@@ -1,7 +1,6 @@
 """Floor plans as SVG."""
 
 import math
-import re
 from collections.abc import Sequence
 from html import escape
 
@@ -9,10 +8,10 @@ import numpy as np
 
 from ..rooms.room import Room
 from .drawing import GREY, INK, Label, Mark, Pen, Symbol, draw_rooms, symbol_marks
+from .text import printable
 
 CM = 100  # SVG units are centimetres, so that most numbers are short
 MARGIN = 30
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 class Definitions:
@@ -86,7 +85,7 @@ def _words(label: Label, size: float) -> str:
     title, caption = (line if len(line) <= 40 else line[:39] + "…" for line in label.lines)
     letters = max(len(title), 0.8 * len(caption))
     size = min(size, max(size / 2, 1.7 * CM * label.width / letters))
-    title, caption = (escape(_NOT_XML.sub(" ", line)) for line in (title, caption))
+    title, caption = (escape(printable(line)) for line in (title, caption))
     x, y = _numbers(label.at * (CM, -CM), 0)
     return (
         f'<text class="words" x="{x}" y="{y}" font-size="{size:.1f}"><tspan font-weight="600">{title}</tspan>'
