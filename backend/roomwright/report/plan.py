@@ -48,7 +48,7 @@ def plan_svg(
     """
     drawing, definitions = draw_rooms(rooms, labels), shared or Definitions()
     x0, y0, x1, y1 = (CM * bound for bound in drawing.bounds)
-    text = max(14, (x1 - x0) / 130)
+    text = max(14, (x1 - x0) / 130) if labels else max(x1 - x0, y1 - y0) / 22  # a bare plan is shown small
     body = [definitions.path(mark) for mark in drawing.marks]
     for stamp in drawing.stamps:
         x, y = _numbers(stamp.at * (CM, -CM), 1)
