@@ -8,7 +8,7 @@ import uuid
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import count
-from typing import Any
+from typing import Any, TypeAlias
 
 import ifcopenshell
 import ifcopenshell.guid
@@ -20,7 +20,7 @@ from numpy.typing import ArrayLike
 from .. import __version__
 from ..errors import InputError
 
-Instance = ifcopenshell.entity_instance
+Instance: TypeAlias = ifcopenshell.entity_instance
 
 MARK = "Roomwright"  # on the contexts, styles and owner history that we add, so that they can be taken out again
 FORMAT_VERSION = 1  # of our property sets
@@ -48,7 +48,7 @@ class Author:
 
     def shared(self, ifc_class: str, *values: Any) -> Instance:
         """One entity for all who ask for the same values."""
-        key = ifc_class, *(value.id() if isinstance(value, Instance) else value for value in values)
+        key = ifc_class, *(value.id() if isinstance(value, ifcopenshell.entity_instance) else value for value in values)
         return self.once(key, lambda: self.create(ifc_class, *values))
 
     def once(self, key: Hashable, make: Callable[[], Any]) -> Any:

@@ -47,7 +47,7 @@ def _detach(referrer: Instance, doomed: set[int]) -> bool:
     """Take the doomed out of an entity's lists, and say whether it still has a purpose."""
 
     def is_doomed(value: object) -> bool:
-        return isinstance(value, Instance) and value.id() in doomed
+        return isinstance(value, ifcopenshell.entity_instance) and value.id() in doomed
 
     link = any(map(referrer.is_a, _LINKS))
     for index, value in enumerate(referrer):
