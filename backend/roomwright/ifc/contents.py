@@ -1,0 +1,183 @@
+"""The furniture and fixtures that stand in a model, as upright boxes in its rooms."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import ifcopenshell.util.element
+import numpy as np
+import shapely
+
+from ..rooms.catalogue import item_of
+from ..rooms.naming import category_from_name, category_from_words, names_nothing_solid
+from ..rooms.room import OTHER, Entity, Obstacle, Room
+from .fabric import Fabric, Role, ancestors, footprint, names, text
+from .furniture import PIECE_PSET
+from .meshes import Body, Element, tessellate
+from .obstacles import HEADROOM, obstacle_of
+from .plans import boxes, frame, left_of, level, main_axis, point, polygons, share
+
+_HIGH_BACKED = {"bed", "sofa", "armchair", "chair", "toilet", "washbasin", "kitchen sink"}
+_SPLIT = {"worktop", "base cabinet", "wall cabinet", "desk", "sofa", "wardrobe", "cupboard", "shelving", "bench", OTHER}
+
+
+def with_contents(rooms: Sequence[Room], fabric: Fabric) -> list[Room]:
+    """The rooms with their pieces. What is no furniture, or reaches in from next door, is an obstacle."""
+    entities: list[list[Entity]] = [[] for _ in rooms]
+    obstacles: list[list[Obstacle]] = [[] for _ in rooms]
+    tree = shapely.STRtree([room.shape for room in rooms])
+
+    def touched(plan: shapely.Geometry, bottom: float, top: float) -> list[int]:
+        """The rooms that a box reaches into, the one that holds most of it first."""
+        found = [i for i in tree.query(plan) if top > rooms[i].elevation and bottom < rooms[i].elevation + HEADROOM]
+        held = {i: round((plan & rooms[i].shape).area, 4) for i in found if plan.intersects(rooms[i].shape)}
+        return sorted(held, key=lambda i: (bool(rooms[i].problem), bottom < rooms[i].elevation - 0.5, -held[i], i))
+
+    for body in fabric.near([Role.PIECE]):
+        if not (reached := touched(body.hull, body.bottom, body.top - 0.005)):
+            continue
+        room = rooms[reached[0]]
+        label, category = _identify(body)
+        is_furniture = category != OTHER or body.element.is_a("IfcFurnishingElement")
+        if is_furniture and body.bottom > room.elevation - 0.5 and share(body.hull, room.shape) > 0.25:
+            entities[reached.pop(0)] += _existing(body, label, category, room, fabric)
+        for i in reached:
+            if not _is_scenery(body, rooms[i]):
+                obstacles[i] += obstacle_of(body, rooms[i].shape, rooms[i].elevation)
+    for element in fabric.ours:
+        if (piece := _ours(element, fabric)) and (reached := touched(piece.footprint, piece.z, piece.top)):
+            entities[reached[0]].append(replace(piece, z=round(piece.z - rooms[reached[0]].elevation, 6)))
+    return [
+        replace(room, entities=_by_neighbours(found), obstacles=room.obstacles + tuple(more))
+        for room, found, more in zip(rooms, entities, obstacles, strict=True)
+    ]
+
+
+def _is_scenery(body: Body, room: Room) -> bool:
+    """Terrain, lettering and massing volumes pass through rooms without filling them."""
+    if not body.element.is_a("IfcBuildingElementProxy"):
+        return False
+    if any(map(names_nothing_solid, names(body.element))):
+        return True
+    return share(room.shape, body.hull) > 0.8 and share(room.shape, body.plan) > 0.8
+
+
+def _identify(body: Body) -> tuple[str, str]:
+    """A piece's most telling name, and its category."""
+    element = body.element
+    wholes = [e for e in ancestors(element) if e.is_a("IfcElement")]
+    kind = ifcopenshell.util.element.get_type(element)
+    called = [name for e in (element, *wholes) for name in names(e)]
+    stated = text(element, "PredefinedType") + text(kind, "PredefinedType") + text(element, "Description")
+    telling = [name for name in called + stated if category_from_words(name)]
+    may_be_furniture = not element.is_a("IfcDistributionElement") or element.is_a("IfcFlowTerminal")
+    if not telling or not may_be_furniture:
+        return next(iter(called), ""), OTHER
+    width, depth = np.ptp(body.vertices[:, :2] @ frame(main_axis(body.hull)).T, axis=0)
+    size = (width, depth, body.top - body.bottom)
+    category = category_from_name(telling[0], size)
+    # Proxies and services are named after what they serve: a "kitchen door", a "bath light".
+    usual = max(w * d for w, d, _ in item_of(category).sizes)
+    if not element.is_a("IfcFurnishingElement") and not (usual / 12 < width * depth < usual * 12 and size[2] < 2.7):
+        category = OTHER
+    return telling[0], category
+
+
+def _existing(body: Body, label: str, category: str, room: Room, fabric: Fabric) -> list[Entity]:
+    axis, placed = main_axis(body.hull), fabric.placement(body.element)
+    own = None if placed is None else level(placed[:2, 0])
+    if own is not None and _box_area(body.hull, own) < 1.1 * _box_area(body.hull, axis):
+        axis = own
+    origin, z, height = body.low[:2], body.bottom - room.elevation, body.top - body.bottom
+    if z > 1.1 and category in ("base cabinet", "cupboard"):
+        category = "wall cabinet"
+    elif z > 0.4 and category == "kitchen sink":
+        category = "inset sink"
+    may_bend = category in _SPLIT and body.hull.area > 1.0
+    plan = footprint(body) if may_bend or category == "worktop" else body.hull
+    pieces = []
+    for low, high in boxes(shapely.transform(plan, lambda xy: (xy - origin) @ frame(axis).T), 3 if may_bend else 0):
+        center, extent = origin + (low + high) / 2 @ frame(axis), np.maximum(high - low, 0.01)
+        options = [
+            Entity(
+                category,
+                point(center),
+                (float(extent[turn % 2]), float(extent[1 - turn % 2]), max(height, 0.005)),
+                math.remainder(math.atan2(axis[1], axis[0]) + (turn - 1) * math.pi / 2, math.tau),
+                z=max(z, 0.0),
+                label=label,
+                guid=body.element.GlobalId,
+            )
+            for turn in range(4)
+        ]
+        piece = max(options, key=lambda option: round(_plausibility(option, body, room), 2))
+        pieces.append(replace(piece, cutouts=_cutouts(piece, plan)) if category == "worktop" else piece)
+    return pieces
+
+
+def _box_area(hull: shapely.Geometry, axis: np.ndarray) -> float:
+    return float(np.ptp(shapely.get_coordinates(hull) @ frame(axis).T, axis=0).prod())
+
+
+def _plausibility(piece: Entity, body: Body, room: Room) -> float:
+    """How well a facing fits: exporters agree on no front, so walls, proportions and a raised back decide."""
+    (width, depth, height), item = piece.size, item_of(piece.category)
+
+    def gap(y: float) -> float:
+        ends = shapely.points([piece.at(x * width, y) for x in (-0.3, 0.3)])
+        return float(np.where(shapely.within(ends, room.shape), shapely.distance(ends, room.shape.boundary), 0).max())
+
+    score = max(0.0, 1 - gap(depth / 2) / 0.4) - 1.5 * max(0.0, 1 - gap(-depth / 2) / 0.4)
+    if piece.category == OTHER:
+        score += 0.2 * (width > depth)
+    else:
+        score -= 1.5 * min(abs(math.log(depth / size[1])) for size in item.sizes)
+    if item.family in _HIGH_BACKED:
+        crest = body.vertices[body.vertices[:, 2] > body.top - 0.12 * height, :2] - piece.center
+        forward = crest @ (math.cos(piece.facing), math.sin(piece.facing))
+        score -= 2.5 * (forward.min() + forward.max()) / depth
+    return score
+
+
+def _cutouts(piece: Entity, plan: shapely.Geometry) -> tuple[tuple[float, float, float, float], ...]:
+    across = left_of(np.array([math.cos(piece.facing), math.sin(piece.facing)]))
+    holes = (shapely.Polygon(ring) for part in polygons(plan) for ring in part.interiors)
+    found = []
+    for hole in holes:
+        if hole.area > 0.04 and piece.footprint.contains(hole.centroid):
+            uv = (shapely.get_coordinates(hole) - piece.center) @ frame(across).T
+            found.append((*point(((uv.min(0) + uv.max(0)) / 2).round(4)), *point(np.ptp(uv, axis=0).round(4))))
+    return tuple(sorted(found))
+
+
+def _ours(element: Element, fabric: Fabric) -> Entity | None:
+    """One of our own pieces, with `z` in world terms."""
+    values = ifcopenshell.util.element.get_pset(element, PIECE_PSET, should_inherit=False)
+    placed, sides = fabric.placement(element), [values.get(side) for side in ("Width", "Depth", "Height")]
+    if placed is None or not all(isinstance(side, float) and side > 0 for side in sides):
+        return None
+    width, depth, height = (round(side * fabric.scale, 6) for side in sides)
+    piece = Entity(
+        str(values.get("Category") or OTHER),
+        point(placed[:2, 3]),
+        (width, depth, height),
+        math.atan2(-placed[1, 1], -placed[0, 1]),
+        z=float(placed[2, 3]),
+        label=element.Name or "",
+        guid=element.GlobalId,
+        ours=True,
+    )
+    if piece.category == "worktop" and (body := tessellate(fabric.model, [element]).get(element.id())):
+        return replace(piece, cutouts=_cutouts(piece, body.plan))
+    return piece
+
+
+def _by_neighbours(pieces: list[Entity]) -> tuple[Entity, ...]:
+    """A small table beside a bed is a nightstand, whatever it is called."""
+    beds = [piece.footprint for piece in pieces if item_of(piece.category).family == "bed"]
+    return tuple(
+        replace(piece, category="nightstand")
+        if piece.category == "side table" and not piece.ours and any(piece.footprint.dwithin(bed, 0.4) for bed in beds)
+        else piece
+        for piece in pieces
+    )

@@ -1,0 +1,282 @@
+"""Doors, windows and open sides, found on a room's outline by geometry alone."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import ifcopenshell.util.element
+import numpy as np
+import shapely
+
+from ..rooms.room import Obstacle, Opening
+from .fabric import Fabric, Index, Role, footprint, text
+from .meshes import Body, Element
+from .plans import covering, edges, frame, grown, left_of, level, main_axis, point, polygons, rectangle, share, union
+
+DOOR_CLEARANCE = 0.6
+WINDOW_CLEARANCE = 0.3
+REACH = 0.4  # how far the middle of a door or window may lie behind the outline
+STEP = 0.5  # a door's threshold lies within this of the floor
+WIDEST_DOORWAY = 2.4  # a wider hole in a wall is an open side
+WIDEST_GAP = 1.3  # between the ends of two walls, to count as a doorway
+WALL_REACH = 0.2  # how far behind the outline a wall may stand
+
+
+@dataclass(frozen=True, eq=False)
+class Gap:
+    """A hole in a wall, or a glass panel, as an upright box."""
+
+    kind: Literal["door", "window", "hole", "glazing"]
+    center: np.ndarray
+    axis: np.ndarray  # along the wall
+    width: float
+    depth: float
+    bottom: float
+    top: float
+    placed: np.ndarray | None = None  # the door's or window's own matrix
+    hull: shapely.Geometry | None = None  # all of its body in plan
+    operation: str = ""
+    hosted: bool = False  # it is cut into a wall, whose plan therefore covers it
+
+    @property
+    def plan(self) -> shapely.Polygon:
+        u, v = self.width / 2, max(self.depth / 2, 0.02)
+        return rectangle(self.center, self.axis, (-u, u), (-v, v))
+
+
+class Gaps:
+    """All the doors, windows, empty holes and glass panels of a model."""
+
+    def __init__(self, fabric: Fabric) -> None:
+        model = fabric.model
+        found = [_filled(e, fabric) for e in model.by_type("IfcDoor") + model.by_type("IfcWindow")]
+        found += [_empty(e, fabric) for e in model.by_type("IfcOpeningElement") if not e.HasFillings]
+        found += [_measure("glazing", b, None) for b in fabric.near([Role.GLAZING])]
+        self.all = [gap for gap in found if gap]
+        bounds = [np.reshape(gap.plan.bounds, (2, 2)) for gap in self.all]
+        self._index = Index(
+            [np.append(b[0], gap.bottom) for b, gap in zip(bounds, self.all, strict=True)],
+            [np.append(b[1], gap.top) for b, gap in zip(bounds, self.all, strict=True)],
+        )
+
+    def near(self, area: shapely.Geometry | None, low: float, high: float) -> list[Gap]:
+        return [self.all[i] for i in self._index.near(area, low, high, REACH + 0.1)]
+
+
+@dataclass(frozen=True)
+class Openings:
+    doors: tuple[Opening, ...]
+    windows: tuple[Opening, ...]
+    open_sides: tuple[Opening, ...]
+    reserved: tuple[Obstacle, ...]  # room for doors and windows that are not on the outline, or not square to it
+
+
+def openings_of(shape: shapely.Polygon, floor: float, ceiling: float, gaps: Gaps, fabric: Fabric) -> Openings:
+    sides = edges(shape)
+    near = [g for g in gaps.near(shape, floor - STEP, ceiling) if g.bottom > floor - STEP or g.top > floor + 1.2]
+    fitted = union(g.plan for g in near if g.kind != "hole" and g.bottom < floor + 1.0 < g.top)
+    doors, windows, glazing, wide, reserved = [], [], [], [], []
+    for gap in near:
+        sill = gap.bottom - floor
+        jambs = _jambs(gap, sides) if gap.top > floor + 0.3 else None
+        if gap.kind == "door":
+            if sill < STEP:
+                doors += [_door(gap, jambs)] if jambs else []
+                if spare := _beyond(gap, jambs, shape, DOOR_CLEARANCE):
+                    reserved += [Obstacle("keep clear", ring, 0.0, 2.0) for ring in covering(spare)]
+        elif gap.kind == "window":
+            windows += [replace(jambs, sill=max(sill, 0.0))] if jambs and gap.bottom < ceiling - 0.2 else []
+            if sill < 1.8 and (spare := _beyond(gap, jambs, shape, WINDOW_CLEARANCE)):
+                reserved += [Obstacle("ceiling", ring, max(sill + 0.5, 1.5)) for ring in covering(spare)]
+        elif not jambs or sill > 1.8:
+            continue
+        elif gap.kind == "glazing":
+            glazing.append(replace(jambs, sill=max(sill, 0.0)))
+        elif share(gap.plan, grown(fitted, gap.depth)) > 0.5:
+            continue  # the hole for a curtain wall, or for a door that does not say that it fills it
+        elif sill > 0.35 or gap.top < floor + 1.6:
+            windows.append(replace(jambs, sill=max(sill, 0.0)))
+        elif gap.width > WIDEST_DOORWAY:
+            wide.append(jambs)
+        else:
+            doors.append(replace(jambs, swing="none"))
+    walls = union([fabric.walls(shape, floor, WALL_REACH), fitted])
+    # A model of spaces alone says nothing of which sides are open.
+    doorways, open_sides = _unwalled(sides, walls) if fabric.has_walls(floor) else ([], [])
+    doors = _distinct(doors + doorways)
+    return Openings(doors, _distinct(windows) + _joined(glazing), tuple(open_sides + wide), tuple(reserved))
+
+
+def _filled(filler: Element, fabric: Fabric) -> Gap | None:
+    """A door or window, by its opening's body, else its own, else its placement and stated size."""
+    kind: Literal["door", "window"] = "door" if filler.is_a("IfcDoor") else "window"
+    opening = next((r.RelatingOpeningElement for r in filler.FillsVoids), None)
+    placed, host = fabric.placement(filler), opening and _host(opening, fabric)
+    hole, own = opening and fabric.bodies.get(opening.id()), fabric.bodies.get(filler.id())
+    width, height = (
+        v * fabric.scale if isinstance(v, float) else 0 for v in (filler.OverallWidth, filler.OverallHeight)
+    )
+    if body := hole or own:
+        gap = _measure(kind, body, host if hole else None, placed, width)
+    elif placed is not None and width > 0 and (axis := level(placed[:2, 0])) is not None:
+        z = placed[2, 3]
+        gap = Gap(kind, placed[:2, 3] + axis * width / 2, axis, width, 0.1, z, z + (height or 2.0))
+    else:
+        return None
+    kinds = (filler, ifcopenshell.util.element.get_type(filler))
+    operations = [o for e in kinds for o in text(e, "OperationType") if "DEFINED" not in o]
+    operation = next(iter(operations), "")
+    return replace(gap, placed=placed, hull=body.hull if body else None, operation=operation, hosted=bool(host))
+
+
+def _empty(opening: Element, fabric: Fabric) -> Gap | None:
+    """An opening with nothing in it, if it goes through a wall and is more than a duct's."""
+    body, host = fabric.bodies.get(opening.id()), _host(opening, fabric)
+    if not body or not host or body.top - body.bottom < 0.5:
+        return None
+    gap = _measure("hole", body, host)
+    behind = rectangle(gap.center, gap.axis, (-0.05, 0.05), (-gap.depth / 2 - 0.05, gap.depth / 2 + 0.05))
+    is_niche = ((behind & footprint(host)) - body.hull).area > 0.002
+    return None if is_niche or gap.width < 0.5 else gap
+
+
+def _host(opening: Element, fabric: Fabric) -> Body | None:
+    wall = next((r.RelatingBuildingElement for r in opening.VoidsElements), None)
+    body = wall and fabric.bodies.get(wall.id())
+    return body if body and fabric.roles[body] in (Role.WALL, Role.GLAZING) else None
+
+
+def _measure(
+    kind: Literal["door", "window", "hole", "glazing"],
+    body: Body,
+    host: Body | None,
+    placed: np.ndarray | None = None,
+    stated_width: float = 0.0,
+) -> Gap:
+    # Openings often reach far out of their wall, and placements do not always follow it.
+    inside = body.hull & footprint(host) if host else body.hull
+    area = inside if inside.area > 0.1 * body.hull.area else body.hull
+    xy, axis = shapely.get_coordinates(area), main_axis(area)
+    middle = np.array(area.centroid.coords[0])
+    if host and area is inside:
+        axes = frame(axis)
+        lines = shapely.linestrings(middle + axes[:, None] * np.array([[-3.0], [3.0]]))
+        axis = axes[np.argmax(shapely.length(shapely.intersection(lines, footprint(host))))]
+    elif placed is not None and (own := level(placed[:2, 0])) is not None:
+        along, across = np.ptp((xy - middle) @ frame(own).T, axis=0)
+        if across < 0.3 * along or -0.05 < along - stated_width < 0.3:
+            axis = own  # a leaf drawn open makes the body deeper than it is wide
+    uv = (xy - middle) @ frame(axis).T
+    width, depth = np.ptp(uv, axis=0)
+    return Gap(kind, middle + (uv.min(0) + uv.max(0)) / 2 @ frame(axis), axis, width, depth, body.bottom, body.top)
+
+
+def _jambs(gap: Gap, sides: np.ndarray) -> Opening | None:
+    """Where a gap lies on an outline, in the outline's direction."""
+    uv = (sides - gap.center) @ frame(gap.axis).T
+    run, rise = (uv[:, 1] - uv[:, 0]).T
+    parallel = np.abs(rise) < 0.6 * np.abs(run)
+    uv, run, rise = uv[parallel], run[parallel], rise[parallel]
+    u = uv[..., 0].clip(-gap.width / 2, gap.width / 2)
+    v = uv[:, :1, 1] + (u - uv[:, :1, 0]) * (rise / run)[:, None]
+    behind = v.mean(1) * np.sign(run)  # from the side out to the gap's middle
+    spans = np.ptp(u, axis=1)
+    facing = (spans > 0.01) & (behind > -gap.depth / 2 - 0.1) & (behind < max(REACH, gap.depth / 2 + 0.15))
+    if not facing.any():
+        return None
+    best = np.argmax(np.where(facing, spans - 0.1 * np.abs(behind), -np.inf))
+    facing &= (np.sign(run) == np.sign(run[best])) & (np.abs(behind - behind[best]) < 0.03 + np.abs(rise / run))
+    ends = np.stack([u[facing], v[facing]], axis=-1).reshape(-1, 2)
+    ends = ends[np.argsort(ends[:, 0] * np.sign(run[best]))[[0, -1]]]
+    if np.ptp(ends[:, 0]) < min(0.3, gap.width / 2):
+        return None
+    return Opening(*map(point, gap.center + ends @ frame(gap.axis)))
+
+
+def _door(gap: Gap, jambs: Opening) -> Opening:
+    """In IFC a leaf swings toward the door's +Y, and a left-hand one hangs at its low X."""
+    operation = gap.operation
+    if any(word in operation for word in ("SLIDING", "FOLDING", "ROLLING", "REVOLVING", "LIFTING")):
+        return replace(jambs, swing="none")
+    along = np.subtract(jambs.b, jambs.a) / jambs.width
+    if "SWING" not in operation or gap.placed is None or abs(gap.placed[:2, 0] @ along) < 0.7:
+        return jambs
+    inward = "DOUBLE_SWING" in operation or gap.placed[:2, 1] @ left_of(along) > 0
+    hinge: Literal["a", "b", "both"] = "both"
+    if not operation.startswith("DOUBLE_DOOR"):
+        hinge = "a" if operation.endswith("LEFT") == (gap.placed[:2, 0] @ along > 0) else "b"
+    return replace(jambs, swing="in" if inward else "out", hinge=hinge)
+
+
+def _beyond(gap: Gap, jambs: Opening | None, shape: shapely.Polygon, depth: float) -> shapely.Geometry | None:
+    """The floor that a door or window needs as it is placed, if the floor before its jambs is not all of it."""
+    axis = gap.axis if gap.placed is None else level(gap.placed[:2, 0])
+    if axis is None:
+        return None
+    uv = (shapely.get_coordinates(gap.hull or gap.plan) - gap.center) @ frame(axis).T
+    middle = gap.center + (uv.min(0) + uv.max(0)) / 2 @ frame(axis)
+    half = abs(np.ptp(uv[:, 0]) / 2 - 0.08)  # less the frame
+    close = rectangle(middle, axis, (-half, half), (-REACH, REACH)) & shape
+    if close.area <= 0.05 * half:
+        return None
+    reach = depth + shapely.linestrings([middle - half * axis, middle + half * axis]).distance(close)
+    needed = rectangle(middle, axis, (-half, half), (-reach, reach)) & shape
+    if jambs:
+        along = np.subtract(jambs.b, jambs.a) / jambs.width
+        if (needed - rectangle(np.array(jambs.a), along, (0, jambs.width), (0, depth))).area < 0.015:
+            return None
+    return needed
+
+
+def _unwalled(sides: np.ndarray, walls: shapely.Geometry) -> tuple[list[Opening], list[Opening]]:
+    """Stretches with no wall behind them: the doorways within a wall, and the open sides."""
+    lengths = np.linalg.norm(sides[:, 1] - sides[:, 0], axis=1)
+    axes = (sides[:, 1] - sides[:, 0]) / lengths[:, None]
+    strips = [rectangle(s[0], a, (0, n), (-WALL_REACH, 0.03)) for s, a, n in zip(sides, axes, lengths, strict=True)]
+    doorways, stretches = [], []
+    for (start, end), axis, length, behind in zip(
+        sides, axes, lengths, shapely.intersection(strips, walls), strict=True
+    ):
+        along = [(shapely.get_coordinates(p) - start) @ axis for p in polygons(behind)]
+        reached = 0.0
+        for low, high in [*sorted((u.min(), u.max()) for u in along), (length, length)]:
+            if (width := low - reached) > 0.02:
+                stretch = Opening(point(start + reached * axis), point(end if low == length else start + low * axis))
+                if 0.55 < width <= WIDEST_GAP and width < length - 0.3:
+                    doorways.append(replace(stretch, swing="none"))
+                else:
+                    stretches.append(stretch)
+            reached = max(reached, high)
+    # Along a curve, many short stretches make one opening.
+    chains = shapely.get_parts(shapely.line_merge(shapely.MultiLineString([(s.a, s.b) for s in stretches])))
+    passable = {xy for chain in chains if chain.length > 0.45 for xy in chain.coords}
+    return doorways, [s for s in stretches if s.a in passable]
+
+
+def _line(opening: Opening) -> shapely.LineString:
+    return shapely.LineString([opening.a, opening.b])
+
+
+def _distinct(openings: list[Opening]) -> tuple[Opening, ...]:
+    """One of each: a door through a wall of several layers has a hole in every one."""
+    kept: list[Opening] = []
+    for opening in sorted(openings, key=lambda o: (o.swing == "none", round(o.sill or 0, 2), -round(o.width, 3))):
+        if not any(shapely.dwithin(_line(k), shapely.points([opening.a, opening.b]), 0.02).all() for k in kept):
+            kept.append(opening)
+    return tuple(kept)
+
+
+def _joined(panels: list[Opening]) -> tuple[Opening, ...]:
+    """Glass panels in a row, or one above another, as one window with the lowest sill."""
+    windows: list[Opening] = []
+    for panel in panels:
+        axis = np.subtract(panel.b, panel.a) / panel.width
+        row = [
+            w
+            for w in windows
+            if _line(w).dwithin(_line(panel), 0.2)
+            and np.abs(np.subtract([w.a, w.b], panel.a) @ left_of(axis)).max() < 0.02
+        ]
+        ends = sorted((p for w in (*row, panel) for p in (w.a, w.b)), key=lambda p: np.subtract(p, panel.a) @ axis)
+        windows = [w for w in windows if w not in row]
+        windows.append(Opening(ends[0], ends[-1], sill=min(w.sill or 0.0 for w in (*row, panel))))
+    return tuple(windows)
