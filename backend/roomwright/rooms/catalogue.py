@@ -49,6 +49,16 @@ class Item:
     likes: dict[str, float] = field(default_factory=dict)
     relations: tuple[tuple[str, str, Any], ...] = ()  # relation, family, its numbers
 
+    @property
+    def symmetric(self) -> bool:
+        """The same from the back as from the front, as a table is."""
+        return self.clear.front == self.clear.back > 0
+
+    @property
+    def wall_turns(self) -> list[int]:
+        """How it may stand against a wall, in quarter turns from having its back to it."""
+        return [0] * ("wall" in self.stands) + [1, 3] * ("side" in self.stands)
+
     def clearance(self, size: Size) -> Clearance:
         """The smallest size is the last resort, so it may make do with less room."""
         return self.tight if self.tight and size[0] <= self.sizes[-1][0] else self.clear
@@ -63,7 +73,7 @@ RELATIONS = ("near", "away", "faces", "backs_on", "beside", "lines_up")
 
 
 def _item(name: str, entry: dict[str, Any]) -> Item:
-    relations = tuple((kind, *pair) for kind in RELATIONS for pair in entry.pop(kind, {}).items())
+    relations = tuple((kind, family, n) for kind in RELATIONS for family, n in entry.pop(kind, {}).items())
     return Item(
         name=name,
         family=entry.pop("family", name),

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 
 from ..files import read_asset
-from .catalogue import item_of
+from .catalogue import Item, item_of, items
 from .room import Entity
 
 
@@ -19,18 +19,28 @@ class Want:
     most: int = 1
     worth: float = 1.0  # what each such piece adds to a layout's score
     max_width: float = math.inf
+    last_resort: tuple[str, ...] = ()  # those of `any` that are taken only where the others do not fit
     exact: bool = False  # the user named this very category, so its relatives don't count
 
     @property
     def name(self) -> str:
-        return " or ".join(self.any)
+        return " or ".join(name for name in self.any if name not in self.last_resort) or self.any[0]
 
-    def count(self, entities: Iterable[Entity]) -> int:
+    @cached_property
+    def placed(self) -> list[Item]:
+        """Those of its pieces that the model places; the others come with a host."""
+        return [item for item in map(item_of, self.any) if item.stands]
+
+    @cached_property
+    def met_by(self) -> frozenset[str]:
         """A single bed counts where a double is wanted: the family decides. A cubicle counts by its toilet."""
         if self.exact:
-            return sum(e.category in self.any for e in entities)
+            return frozenset(self.any)
         families = {item_of(name).family for name in self.any}
-        return sum(item_of(e.category).family in families and e.category != "toilet cubicle" for e in entities)
+        return frozenset(name for name, item in items().items() if item.family in families) - {"toilet cubicle"}
+
+    def count(self, entities: Iterable[Entity]) -> int:
+        return sum(e.category in self.met_by for e in entities)
 
 
 @dataclass(frozen=True)
@@ -38,6 +48,30 @@ class Programme:
     name: str
     wants: tuple[Want, ...]
     zone_area: float = math.inf  # a larger room is laid out zone by zone
+    banned: frozenset[str] = frozenset()
+
+    def counts(self, entities: Iterable[Entity]) -> tuple[int, ...]:
+        """How many pieces each want has. What two wants share goes to the first until that is full."""
+        counts = [0] * len(self.wants)
+        for entity in entities:
+            if takers := [i for i, want in enumerate(self.wants) if entity.category in want.met_by]:
+                counts[next((i for i in takers if counts[i] < self.wants[i].most), takers[0])] += 1
+        return tuple(counts)
+
+    def missing(self, entities: Iterable[Entity]) -> tuple[str, ...]:
+        """The essential wants that are short of pieces, but for those whose pieces only come with others."""
+        pairs = zip(self.wants, self.counts(entities), strict=True)
+        return tuple(
+            want.name if not count else f"{want.least - count} more of {want.name}"
+            for want, count in pairs
+            if want.placed and count < want.least
+        )
+
+    def for_zone(self, area: float) -> "Programme":
+        """What one zone of a large room holds. Of what the user asked for, any zone may take all."""
+        usual = _programme(self.name, area, area).guided({}, self.banned)
+        asked = [want for want in self.wants if want.exact]
+        return replace(usual, wants=(*asked, *(w for w in usual.wants if not any(w.met_by & a.met_by for a in asked))))
 
     def guided(self, include: Mapping[str, int], exclude: Iterable[str]) -> "Programme":
         """With the user's wishes: exactly so many of each of `include`, and none of `exclude`."""
@@ -53,7 +87,7 @@ class Programme:
                 wants += [asked.pop(name) for name in named if name in asked]
             elif left:
                 wants.append(replace(want, any=left))
-        return replace(self, wants=(*wants, *asked.values()))
+        return replace(self, wants=(*wants, *asked.values()), banned=frozenset(banned))
 
 
 @cache
@@ -73,10 +107,13 @@ def programme_for(room_type: str | None, area: float) -> Programme | None:
     """
     for name, entry in _table().items():
         if area >= entry.get("for", {name: 0}).get(room_type, math.inf):
-            offered = [w for w in entry["wants"] if w.get("min_area", 0) <= area < w.get("max_area", math.inf)]
-            zone_area = entry.get("zone_area", math.inf)
-            return Programme(name, tuple(_want(w, area, area > zone_area) for w in offered), zone_area)
+            return _programme(name, area, entry.get("zone_area", math.inf))
     return None
+
+
+def _programme(name: str, area: float, zone_area: float) -> Programme:
+    offered = [w for w in _table()[name]["wants"] if w.get("min_area", 0) <= area < w.get("max_area", math.inf)]
+    return Programme(name, tuple(_want(w, area, area > zone_area) for w in offered), zone_area)
 
 
 def _want(entry: dict, area: float, zoned: bool) -> Want:
@@ -85,4 +122,5 @@ def _want(entry: dict, area: float, zoned: bool) -> Want:
         most = math.ceil(most * area / 30)  # each zone has its own share
     if "area_each" in entry:
         most = max(least, 1, min(most, int(area / entry["area_each"])))
-    return Want(tuple(entry["any"]), least, most, entry.get("worth", 1.0), entry.get("max_width", math.inf))
+    fallback, widest = tuple(entry.get("else", ())), entry.get("max_width", math.inf)
+    return Want((*entry["any"], *fallback), least, most, entry.get("worth", 1.0), widest, fallback)

@@ -1,0 +1,84 @@
+"""Files that hold rooms, IFC and JSON Lines, behind one face."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from .errors import InputError, RoomwrightError
+from .ifc.files import open_model, save_model
+from .ifc.furniture import FurnitureWriter
+from .ifc.new_model import model_of
+from .ifc.read import read_rooms
+from .rooms.guess import type_rooms
+from .rooms.jsonl import Record, entity_record, read_records, room_record, write_records
+from .rooms.outcome import Outcome
+from .rooms.room import Room
+
+SUFFIXES = (".ifc", ".ifczip", ".jsonl")
+
+
+def is_lines(path: Path) -> bool:
+    return path.suffix.lower() == ".jsonl"
+
+
+class IfcDocument:
+    def __init__(self, path: Path) -> None:
+        self.model = open_model(path)
+        survey = read_rooms(self.model)
+        self.rooms, self.notes = list(survey.rooms), list(survey.notes)
+
+    def save(self, changed: dict[int, Outcome], path: Path) -> None:
+        """`changed` holds outcomes by the room's index. One that cannot be written is replaced by the reason."""
+        if is_lines(path):
+            records = [room_record(room) for room in self.rooms]
+            return write_records(_updated(records, self.rooms, changed), path)
+        writer = FurnitureWriter(self.model)
+        stale = []
+        for index, outcome in changed.items():
+            before = self.rooms[index]
+            if not before.problem:
+                try:
+                    writer.add(outcome.room, outcome.layouts[0].entities if outcome.layouts else ())
+                    stale += [e.guid for e in before.entities if e.guid and e not in outcome.room.entities]
+                except RoomwrightError as error:
+                    changed[index] = Outcome(before, skipped=str(error))
+        writer.remove(stale)
+        return save_model(self.model, path)
+
+
+class LinesDocument:
+    def __init__(self, path: Path) -> None:
+        pairs = list(read_records(path))
+        self.records, self.notes = [record for record, _ in pairs], list[str]()
+        # Lines stand alone, so one room's guessed type must not depend on the others.
+        self.rooms = [room if room.room_type or room.problem else type_rooms([room])[0] for _, room in pairs]
+
+    def save(self, changed: dict[int, Outcome], path: Path) -> None:
+        if is_lines(path):
+            return write_records(_updated(self.records, self.rooms, changed), path)
+        rooms = [changed[i].room if i in changed else room for i, room in enumerate(self.rooms)]
+        if any(not e.ours for room in rooms for e in room.entities):
+            raise InputError("rooms that already hold others' furniture cannot go from JSON Lines to IFC; write .jsonl")
+        buildings = [str(record.get("building") or "") for record in self.records]
+        placed = [replace(r, storey=f"{b} {r.storey}".strip()) for b, r in zip(buildings, rooms, strict=True)]
+        return save_model(model_of([room for room in placed if not room.problem], path.stem), path)
+
+
+def open_document(path: Path) -> IfcDocument | LinesDocument:
+    return LinesDocument(path) if is_lines(path) else IfcDocument(path)
+
+
+def _updated(records: Sequence[Record], rooms: Sequence[Room], changed: dict[int, Outcome]) -> list[Record]:
+    """Each line keeps every field and piece that it had, but for our own pieces where they were replaced."""
+    updated = list(records)
+    for index, outcome in changed.items():
+        record = {**records[index], "skipped": outcome.skipped, "missing": list(outcome.missing)}
+        if not outcome.room.problem and (outcome.layouts or not record.get("room_type")):
+            typed = outcome.room.room_type != rooms[index].room_type or not record.get("room_type")
+            record |= {"room_type": outcome.room.room_type, "type_source": outcome.room.type_source} if typed else {}
+        if outcome.layouts:
+            best, *others = (list(map(entity_record, layout.entities)) for layout in outcome.layouts)
+            theirs = [e for e in record.get("entities") or () if e.get("ours") is not True]
+            record |= {"entities": theirs + best, "alternatives": others}
+        updated[index] = record
+    return updated

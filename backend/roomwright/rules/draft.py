@@ -1,0 +1,96 @@
+"""A layout in the making: what it still wants, and what it is worth so far."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import shapely
+
+from ..rooms.catalogue import Item, item_of
+from ..rooms.programmes import Programme
+from ..rooms.room import Entity, Room, Size
+from .existing import completed
+from .floor import Floor
+from .groups import claim_of
+from .paths import Paths
+
+ESSENTIAL = 20.0  # outweighs any liking
+LAST_RESORT = 12.0
+CROWDED = 0.33  # share of the floor under furniture
+EASY_HALF_PATH = 0.39
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    floor: Floor
+    programme: Programme
+    counts: tuple[int, ...]  # for each want
+    waiting: tuple[int, ...]  # the wants that may still get pieces, in the order of placing
+    points: float = 0.0
+
+    @staticmethod
+    def of(room: Room, programme: Programme) -> "Draft":
+        """What the room's own furniture already provides is left as its owner chose it."""
+        floor = completed(Floor.of(room), programme)
+        counts = programme.counts(floor.entities)
+        waiting = (i for i, want in enumerate(programme.wants) if want.placed and counts[i] < max(want.least, 1))
+        return Draft(floor, programme, counts, tuple(waiting))
+
+    @cached_property
+    def open(self) -> list[int]:
+        """The wants that can take another piece."""
+        return [i for i in self.waiting if self.counts[i] < self.programme.wants[i].most]
+
+    @cached_property
+    def lacking(self) -> list[int]:
+        return [i for i, want in enumerate(self.programme.wants) if want.placed and self.counts[i] < want.least]
+
+    def without(self, want: int) -> "Draft":
+        return replace(self, waiting=tuple(i for i in self.waiting if i != want))
+
+    def sizes(self, index: int, item: Item) -> list[int]:
+        """The item's sizes that the want allows, and that bring no more pieces than it has room for."""
+        want, room = self.programme.wants[index], self.programme.wants[index].most - self.counts[index]
+        return [
+            i
+            for i, size in enumerate(item.sizes)
+            if size[0] <= want.max_width and want.count(claim_of(item, size).parts) <= room
+        ]
+
+    def gain(self, index: int, item: Item, size: Size) -> float:
+        """What a piece adds for a want, wherever it stands."""
+        want = self.programme.wants[index]
+        pieces = want.count(claim_of(item, size).parts)
+        needed = min(pieces, max(want.least - self.counts[index], 0)) / max(want.least, 1)
+        return want.worth * pieces + ESSENTIAL * needed - LAST_RESORT * (item.name in want.last_resort)
+
+    def plus(self, index: int, anchor: Entity, liking: float) -> "Draft | None":
+        """With one more piece for a want; None if it cuts off a door or a piece."""
+        floor = self.floor.place(anchor, self.programme.banned)
+        if floor is None:
+            return None
+        points = self.points + liking + self.gain(index, item_of(anchor.category), anchor.size)
+        return replace(self, floor=floor, counts=self.programme.counts(floor.entities), points=points)
+
+    def adopt(self, anchor: Entity) -> "Draft":
+        """With a piece that was placed in one zone of the room, if it is wanted and fits here too."""
+        item = item_of(anchor.category)
+        index = next((i for i in self.open if item in self.programme.wants[i].placed), None)
+        if index is None or item.nearest_size(anchor.size) not in self.sizes(index, item):
+            return self
+        return (self.floor.fit([anchor])[0] and self.plus(index, anchor, 0.0)) or self
+
+    @cached_property
+    def score(self) -> float:
+        built_in = sum(e.size[0] * e.size[1] for e in self.floor.anchors if item_of(e.category).fitted == "in run")
+        covered = (shapely.area(shapely.polygons(self.floor.bodies)).sum() - built_in) / self.floor.site.area
+        return self.points + self.floor.extras - 40 * max(covered - CROWDED, 0) ** 2
+
+    @cached_property
+    def final_score(self) -> float:
+        """The score, with a bonus for how much can be reached without squeezing past anything."""
+        floor = self.floor
+        wide = Paths.of(floor.site, list(shapely.polygons(floor.bodies)), (EASY_HALF_PATH,))
+        near = tuple(shapely.buffer(floor.paths.targets, 0.05, quad_segs=1)) if floor.paths.targets else ()
+        reached = wide.reached(near)
+        assert reached is not None
+        return self.score + 0.6 * float(reached.sum() - len(reached)) - 3 * float(1 - wide.linked.all())

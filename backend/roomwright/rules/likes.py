@@ -1,0 +1,141 @@
+"""What a piece may like about a spot, each from about 0 to 1. The catalogue gives the weights."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from .floor import LEAN
+from .geometry import distances, edges_of
+from .spots import AHEAD, BEHIND, Spots
+
+FLUSH = 0.06
+WORKTOP_HEIGHT = 0.88
+
+Like = Callable[[Spots], np.ndarray | float]
+
+
+def between(value: np.ndarray, low: float, high: float, fade: float) -> np.ndarray:
+    """1 inside the range, falling to 0 over `fade` outside it."""
+    return (1 - np.maximum(low - value, value - high) / fade).clip(0, 1)
+
+
+def _balance(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    return 1 - np.abs(a - b) / (a + b + 0.6)
+
+
+def _size(s: Spots) -> np.ndarray:
+    areas = [w * d for w, d, _ in s.item.sizes]
+    return np.sqrt(((s.width * s.depth - min(areas)) / max(max(areas) - min(areas), 1e-6)).clip(0, 1))
+
+
+def _window_beside(s: Spots) -> np.ndarray:
+    x, y = s.windows
+    shared = np.minimum(y.max(2), s.y1[:, None]) - np.maximum(y.min(2), s.y0[:, None])
+    return (shared.clip(0, 1) * (np.abs(x).max(2) < s.x1[:, None] + 0.3)).max(1, initial=0)
+
+
+def _far_from_door(s: Spots) -> np.ndarray:
+    return (distances(s.center, s.site.doors).min(1, initial=99) / (0.9 * s.site.area**0.5)).clip(0, 1)
+
+
+def _sees_door(s: Spots) -> np.ndarray:
+    x, y = s.own(s.site.doors.mean(1))
+    gaze = 1 if s.item.family == "desk" else -1
+    return (gaze * y / (np.hypot(x, y) + 1e-6) + 0.4).max(1, initial=0).clip(0, 1)
+
+
+def _side_light(s: Spots) -> np.ndarray:
+    x, y = (np.ptp(ends, axis=2) for ends in s.windows)
+    return (y / np.hypot(x, y) * between(s.to_windows - s.x1[:, None], 0, 1.5, 3)).max(1, initial=0)
+
+
+def _faces_blank_wall(s: Spots) -> np.ndarray:
+    return s.blank[:, AHEAD] @ (0.6, 0.2, 0.2) * between(s.to_walls[:, AHEAD[0]], 2.1, 3.6, 1.2)
+
+
+def _flanks_sofa(s: Spots) -> np.ndarray | float:
+    sofas = s.floor.family("sofa")
+    if not sofas:
+        return 0.6
+    sofa = sofas[0]
+    x, y = (v[:, 0] for v in s.own(np.array([sofa.at(0, -sofa.size[1] / 2 - 0.85)])))
+    across = np.abs(s.front @ (np.cos(sofa.facing), np.sin(sofa.facing))) < 0.3
+    return across * between(x, -0.15, 0.15, 0.5) * between(-y - sofa.size[0] / 2, 0.2, 0.7, 0.8)
+
+
+def _lengthwise(s: Spots) -> np.ndarray:
+    walls = s.to_walls
+    return 1.0 * (walls[:, :2].sum(1) + s.x1 - s.x0 >= walls[:, [AHEAD[0], BEHIND]].sum(1) + s.y1 - s.y0)
+
+
+def _worktop_beside(s: Spots) -> np.ndarray | float:
+    beside = (s.gaps[:2] / 0.45).clip(0, 1)
+    return 0.6 * beside.min(0) + 0.4 * beside.mean(0) if s.floor.runs else 0.0
+
+
+def _to_runs(s: Spots) -> tuple[np.ndarray, np.ndarray]:
+    """Each ray's distance to the runs that stand parallel to the spot, and to those that stand across."""
+    parallel, across = np.full((2, len(s.center), 8), 99.0)
+    for run in s.floor.runs:
+        reach, aligned = (
+            s.reach(edges_of(run.corners[None])),
+            np.abs(s.front @ (np.cos(run.facing), np.sin(run.facing))),
+        )
+        parallel = np.where(aligned[:, None] > 0.99, np.minimum(parallel, reach), parallel)
+        across = np.where(aligned[:, None] > 0.99, across, np.minimum(across, reach))
+    return parallel, across
+
+
+def _ends_run(s: Spots) -> np.ndarray:
+    parallel, across = _to_runs(s)
+    return 1.0 * (parallel[:, :2].min(1) < 0.03) - (across[:, :4].min(1) < 0.5)
+
+
+def _joins_run(s: Spots) -> np.ndarray | float:
+    if not s.floor.runs:
+        return 0.0
+    parallel, across = _to_runs(s)
+    galley = between(parallel[:, AHEAD[0]], 1.1, 1.7, 0.5)
+    return np.where(across[:, :2].min(1) < 0.03, 1.0, 1.8 * galley - 1.5)
+
+
+def _enough_worktop(s: Spots) -> np.ndarray:
+    def content(length: np.ndarray | float) -> np.ndarray:
+        return np.minimum(length / need, 2 - length / need)
+
+    need = min(max(1.8 + 0.4 * s.site.area, 3.0), 6.0)
+    had = sum(run.size[0] for run in s.floor.runs)
+    return content(had + s.width) - content(had) - 0.3 * (s.width < 1.4)
+
+
+LIKES: dict[str, Like] = {
+    "base": lambda s: 1.0,
+    "size": _size,
+    "centred": lambda s: _balance(s.to_walls[:, 0], s.to_walls[:, 1]),
+    "middle": lambda s: (_balance(*s.gaps[:2]) + _balance(*s.gaps[2:])) / 2,
+    "corner": lambda s: 1.0 * (s.to_walls[:, :2].min(1) < FLUSH) * (s.to_walls[:, BEHIND] <= LEAN),
+    "alcove": lambda s: 1.0 * (s.to_walls[:, :2].max(1) < 2 * FLUSH),
+    "flush": lambda s: 1.0 * (s.gaps[:2].min(0) < FLUSH),
+    "tucked_in": lambda s: between(s.gaps[:2].min(0), 0, 0.3, 0.4),
+    "awkward_gap": lambda s: ((s.gaps[:2] > FLUSH) & (s.gaps[:2] < 0.45)).sum(0),
+    "gap_behind": lambda s: 1.0 * (s.gaps[3] > LEAN) * (s.gaps[3] < 0.9),
+    "adrift": lambda s: 1.0 * (np.minimum(s.to_walls[:, BEHIND], s.to_walls[:, :2].min(1)) > LEAN),
+    "lengthwise": _lengthwise,
+    "room_ahead": lambda s: ((s.gaps[2] - s.item.clear.front) / 0.6).clip(0, 1),
+    "room_beside": lambda s: (s.gaps[:2].min(0) / 0.85).clip(0, 1),
+    "room_around": lambda s: (s.gaps / 0.9).clip(0, 1).mean(0),
+    "window_behind": lambda s: s.backing.max(1, initial=0),
+    "low_window_behind": lambda s: (s.backing * (s.site.sills < WORKTOP_HEIGHT - 0.1)).max(1, initial=0),
+    "window_beside": _window_beside,
+    "daylight": lambda s: between(s.to_windows.min(1, initial=99) - s.x1, -9, 0.4, 3.0),
+    "side_light": _side_light,
+    "far_from_door": _far_from_door,
+    "sees_door": _sees_door,
+    "faces_blank_wall": _faces_blank_wall,
+    "blank_wall_behind": lambda s: s.blank[:, BEHIND] * between(s.to_walls[:, BEHIND], 0, 2.4, 2.0),
+    "flanks_sofa": _flanks_sofa,
+    "worktop_beside": _worktop_beside,
+    "ends_run": _ends_run,
+    "joins_run": _joins_run,
+    "enough_worktop": _enough_worktop,
+}

@@ -1,0 +1,118 @@
+"""Grow a batch of layouts piece by piece, from places that others propose, and keep those that rank best."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ..rooms.catalogue import Item, item_of
+from ..rooms.room import Entity
+from .draft import Draft
+from .floor import Lanes
+from .guides import stretched
+from .preferences import liking
+from .spots import Spots
+
+APART = 0.55  # pieces nearer than this, and facing alike, are in the same place
+
+
+class Places(NamedTuple):
+    """Proposed places for one item, a row each."""
+
+    item: Item
+    lanes: Lanes
+    along: np.ndarray
+    low: np.ndarray  # the free span in which each lies
+    high: np.ndarray
+
+
+class Option(NamedTuple):
+    promise: float
+    draft: Draft
+    anchor: Entity
+    liking: float
+
+
+Proposer = Callable[[Draft, int], Iterable[Places]]  # for a draft and one of its wants
+
+
+def search(start: Draft, propose: Proposer, width: int, count: int) -> list[Draft]:
+    """Up to `count` layouts that differ in their main pieces, the best first."""
+    wants, todo = start.programme.wants, start.open
+    major = max((k + 1 for k, i in enumerate(todo) if wants[i].least or wants[i].worth > 1), default=0)
+    mains = _grow([start], todo[:major], propose, width)
+    done = [_grow([main], todo[major:], propose, 1)[0] for main in distinct(mains, count)]
+    return sorted(done, key=lambda draft: -draft.final_score)
+
+
+def distinct(drafts: list[Draft], count: int) -> list[Draft]:
+    """The first drafts that hold as much as the very first and look different from one another."""
+    kept = drafts[:1]
+    for draft in drafts[1:]:
+        if len(kept) < count and len(draft.lacking) <= len(kept[0].lacking) and all(_differ(draft, k) for k in kept):
+            kept.append(draft)
+    return kept
+
+
+def _differ(a: Draft, b: Draft) -> bool:
+    def same(p: Entity, q: Entity) -> bool:
+        return (
+            p.category == q.category and math.dist(p.center, q.center) < APART and math.cos(p.facing - q.facing) > 0.9
+        )
+
+    return any(not any(same(p, q) for q in b.floor.anchors) for p in a.floor.anchors)
+
+
+def _grow(drafts: list[Draft], wants: list[int], propose: Proposer, width: int) -> list[Draft]:
+    for index in wants:
+        while growing := [draft for draft in drafts if index in draft.open]:
+            pool = [*_children(growing, index, propose, width), *(draft.without(index) for draft in drafts)]
+            unique = {frozenset((e.category, e.center, e.size) for e in d.floor.anchors): d for d in pool}
+            drafts = sorted(unique.values(), key=lambda draft: -draft.score)[:width]
+    return drafts
+
+
+def _children(drafts: list[Draft], index: int, propose: Proposer, width: int) -> list[Draft]:
+    each = max(2, 2 * width // len(drafts))
+    options = [
+        o for draft in drafts for places in propose(draft, index) for o in _options(draft, index, places, each + 2)
+    ]
+    children: list[Draft] = []
+    parents: list[Draft] = []
+    for _, draft, anchor, liked in sorted(options, key=lambda option: -option.promise)[: 4 * width]:
+        if len(children) < width and parents.count(draft) < each and (child := draft.plus(index, anchor, liked)):
+            children.append(child)
+            parents.append(draft)
+    return children
+
+
+def _options(draft: Draft, index: int, places: Places, count: int) -> Iterator[Option]:
+    """The best few places that differ from one another and improve the layout."""
+    floor, walls, (item, lanes, along, low, high) = draft.floor, draft.floor.site.walls, places
+    center = floor.lane_origins(item, lanes) + walls.along[lanes.wall] * along[:, None]
+    facing = walls.angle[lanes.wall] + lanes.turn * np.pi / 2
+    liked = liking(Spots(floor, item, list(item.sizes), lanes.size, center, facing))
+    gain = liked + np.array([draft.gain(index, item, size) for size in item.sizes])[lanes.size]
+    rank = np.where(gain > 0, gain.round(6), -np.inf)
+    for _ in range(count):
+        if rank[best := int(rank.argmax())] == -np.inf:
+            return
+        anchor = floor.entity_at(item, lanes, best, along[best])
+        if item.casework:
+            anchor = stretched(anchor, along[best], low[best], high[best])
+        yield Option(draft.score + gain[best], draft, anchor, float(liked[best]))
+        similar = (np.hypot(*(center - center[best]).T) < APART) & (np.cos(facing - facing[best]) > 0.9)
+        rank -= np.where(similar, np.where(lanes.size == lanes.size[best], np.inf, 1.0), 0)
+
+
+def persist(start: Draft, propose: Proposer, width: int, count: int) -> list[Draft]:
+    """`search`, and where that leaves out an essential piece, a wider one that begins with it."""
+    found = search(start, propose, width, count)
+    wants = start.programme.wants
+    if found[0].lacking:
+        first = [i for i in found[0].lacking if not item_of(wants[i].any[0]).fitted]
+        reordered = replace(start, waiting=(*first, *(i for i in start.waiting if i not in first)))
+        found += search(reordered, propose, 3 * width, count)
+    return distinct(sorted(found, key=lambda draft: -draft.final_score), count)

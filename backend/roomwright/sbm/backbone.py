@@ -1,0 +1,44 @@
+"""One Transformer for both modes. The room's tokens all see one another; a piece sees the room and earlier pieces."""
+
+import torch
+from torch import Tensor, nn
+
+from .embedding import mlp
+
+Cache = tuple[tuple[Tensor, Tensor], ...]  # each layer's keys and values, (B, heads, T, head width)
+
+
+class Block(nn.Module):
+    def __init__(self, width: int, heads: int) -> None:
+        super().__init__()
+        self.heads = heads
+        self.norm1, self.norm2 = nn.LayerNorm(width), nn.LayerNorm(width)
+        self.qkv, self.out = nn.Linear(width, 3 * width), nn.Linear(width, width)
+        self.mlp = mlp(width, 3 * width, width)
+
+    def forward(
+        self, x: Tensor, mask: Tensor | None, past: tuple[Tensor, Tensor] | None
+    ) -> tuple[Tensor, tuple[Tensor, Tensor]]:
+        q, k, v = self.qkv(self.norm1(x)).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        if past is not None:
+            k, v = torch.cat([past[0], k], 2), torch.cat([past[1], v], 2)
+        # Spelled out: on a CPU, the fused kernel's backward pass is several times slower at these lengths.
+        scores = q @ k.mT / q.shape[-1] ** 0.5
+        attention = (scores if mask is None else scores.masked_fill(~mask, -1e4)).softmax(-1)
+        x = x + self.out((attention @ v).transpose(1, 2).flatten(2))
+        return x + self.mlp(self.norm2(x)), (k, v)
+
+
+class Backbone(nn.Module):
+    def __init__(self, width: int, heads: int, layers: int) -> None:
+        super().__init__()
+        self.blocks = nn.ModuleList(Block(width, heads) for _ in range(layers))
+        self.norm = nn.LayerNorm(width)
+
+    def forward(self, x: Tensor, mask: Tensor | None = None, cache: Cache | None = None) -> tuple[Tensor, Cache]:
+        """(B, T, width) in and out. The cache passed in is left as it was, so layouts can branch from it."""
+        grown = []
+        for i, block in enumerate(self.blocks):
+            x, pair = block(x, mask, cache[i] if cache else None)
+            grown.append(pair)
+        return self.norm(x), tuple(grown)

@@ -1,0 +1,61 @@
+"""From a room to its best layouts: DDEP proposes, the rules rank."""
+
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from ..rooms.frame import own_frame
+from ..rooms.programmes import Programme
+from ..rooms.room import Layout, Room
+from ..rules.draft import Draft
+from ..rules.finish import finish
+from ..rules.search import persist
+from ..rules.zones import zones_of
+from .decode import Decoder
+from .model import load_weights
+
+WIDTH = 5  # layouts grown side by side
+LAYOUTS = 3  # the best and its alternatives
+
+
+class Furnisher:
+    """Holds the weights, and remembers rooms so that a building's repeated ones are laid out once."""
+
+    def __init__(self, weights: Path) -> None:
+        self.model = load_weights(weights)
+        self._drafts = lru_cache(maxsize=256)(self._decode)
+
+    def layouts(self, room: Room, programme: Programme, seed: int = 0) -> list[Layout]:
+        """The best first. They depend on the room's shape and contents, not on where or how it lies in the world."""
+        frame = own_frame(room)
+        local = frame.room(room)
+        zoned = room.area > programme.zone_area
+        drafts = [self._zoned(local, programme, seed)] if zoned else self._drafts(local, programme, seed, LAYOUTS)
+        return [
+            Layout(
+                tuple(map(frame.to_world, finish(draft.floor, programme.banned))),
+                draft.final_score,
+                programme.missing(draft.floor.entities),
+            )
+            for draft in drafts
+        ]
+
+    def _decode(self, room: Room, programme: Programme, seed: int, count: int) -> list[Draft]:
+        start, threads = Draft.of(room, programme), torch.get_num_threads()
+        torch.set_num_threads(1)  # the tensors are too small to share out
+        try:
+            with torch.inference_mode():
+                return persist(start, Decoder(self.model, start, np.random.default_rng(seed)), WIDTH, count)
+        finally:
+            torch.set_num_threads(threads)
+
+    def _zoned(self, room: Room, programme: Programme, seed: int) -> Draft:
+        """Each zone is laid out alone; its pieces are then checked against the whole room."""
+        whole = Draft.of(room, programme)
+        for zone in zones_of(room, programme.zone_area):
+            frame = own_frame(zone)
+            for anchor in self._drafts(frame.room(zone), programme.for_zone(zone.area), seed, 1)[0].floor.anchors:
+                whole = whole.adopt(frame.to_world(anchor))
+        return whole

@@ -1,0 +1,97 @@
+"""What the user asks of a run, checked against the catalogue and the model's rooms."""
+
+import difflib
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from .errors import InputError
+from .rooms.catalogue import items
+from .rooms.naming import ROOM_TYPES, type_from_name
+from .rooms.programmes import Programme, programme_for
+from .rooms.room import Room
+
+MOST_OF_A_PIECE = 200
+
+
+@dataclass(frozen=True)
+class Wishes:
+    """Rooms are named by name, number or GlobalId, and pieces as in the catalogue, in any case."""
+
+    seed: int = 0
+    rooms: Sequence[str] = ()  # only these; all if empty
+    types: Mapping[str, str] = field(default_factory=dict)  # room -> its type
+    include: Mapping[str, int] = field(default_factory=dict)  # piece -> how many
+    exclude: Sequence[str] = ()  # pieces, or whole families such as "bed"
+    replace: bool = False  # lay out anew where Roomwright has furnished before
+
+    def checked(self) -> "Wishes":
+        """With pieces and types under their catalogue names."""
+        if self.seed < 0:
+            raise InputError("the seed must not be negative")
+        families: dict[str, list[str]] = {name: [name] for name in items()}
+        for item in items().values():
+            families.setdefault(item.family, []).append(item.name)
+        include = {_known(name, items(), "piece"): count for name, count in self.include.items()}
+        exclude = sorted({piece for name in self.exclude for piece in families[_known(name, families, "piece")]})
+        for name, count in include.items():
+            if not items()[name].stands:
+                raise InputError(f"a {name} only comes with another piece; ask for that one")
+            if not 1 <= count <= MOST_OF_A_PIECE:
+                raise InputError(f"ask for 1 to {MOST_OF_A_PIECE} of {name}, not {count}")
+            if name in map(_plain, self.exclude):
+                raise InputError(f"{name} is both asked for and excluded")
+        types = {room: _room_type(name) for room, name in self.types.items()}
+        return replace(self, include=include, exclude=[e for e in exclude if e not in include], types=types)
+
+    def chosen(self, rooms: Sequence[Room]) -> dict[int, Room]:
+        """The rooms to work on, by index, with the types that were given."""
+        typed = dict(enumerate(rooms))
+        for name, room_type in self.types.items():
+            typed |= {i: replace(rooms[i], room_type=room_type, type_source="given") for i in _named(name, rooms)}
+        indices = sorted({i for name in self.rooms for i in _named(name, rooms)}) if self.rooms else typed
+        chosen = {i: typed[i] for i in indices}
+        programmes = [p for room in chosen.values() if not room.problem and (p := self.programme(room))]
+        for name in self.include:
+            if not self.rooms and not any(name in want.any for p in programmes for want in p.wants):
+                raise InputError(f"no room here usually has a {name}; name the room that should get it")
+        return chosen
+
+    def programme(self, room: Room) -> Programme | None:
+        """Where no room is named, an asked-for piece goes only to rooms that usually have its kind."""
+        usual = programme_for(room.room_type, room.area)
+        if usual is None:
+            return Programme("", ()).guided(self.include, self.exclude) if self.rooms and self.include else None
+        offered = {name for want in usual.wants for name in want.met_by | set(want.any)}
+        return usual.guided({k: n for k, n in self.include.items() if self.rooms or k in offered}, self.exclude)
+
+
+def _plain(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("_", " ").split())
+
+
+def _known(name: str, choices: Iterable[str], what: str) -> str:
+    plain, known = _plain(name), list(choices)
+    for candidate in (plain, plain.removesuffix("s"), plain.removesuffix("es")):
+        if candidate in known:
+            return candidate
+    raise InputError(f'there is no {what} "{name}"{_hint(plain, known)}')
+
+
+def _hint(name: str, known: list[str]) -> str:
+    close = [k for k in known if name and name in k] or difflib.get_close_matches(name, known)
+    return f"; did you mean {' or '.join(dict.fromkeys(close[:4]))}?" if close else ""
+
+
+def _room_type(name: str) -> str:
+    return (_plain(name) not in ROOM_TYPES and type_from_name(name)) or _known(name, ROOM_TYPES, "room type")
+
+
+def _named(name: str, rooms: Sequence[Room]) -> list[int]:
+    plain = _plain(name)
+    found = [
+        i for i, r in enumerate(rooms) if name == r.id or (plain and plain in map(_plain, (r.name, r.number, r.title)))
+    ]
+    if not found:
+        raise InputError(f'there is no room "{name}"{_hint(plain, [_plain(r.title) for r in rooms])}')
+    return found

@@ -1,0 +1,96 @@
+"""Quality and speed: the model beside its teacher on new generated rooms, and whole files from a cold start."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import torch
+from tabulate import tabulate
+
+from roomwright.files import ASSETS
+from roomwright.rooms.programmes import Programme, programme_for
+from roomwright.rooms.room import Layout, Room
+from roomwright.rules.finish import finish
+from roomwright.rules.metrics import scores
+from roomwright.sbm.furnisher import Furnisher
+from roomwright.sbm.model import SBM
+
+from .designer import design
+from .outlines import random_room, random_type
+
+SEED = 2**40  # no shard has this number
+TESSELLATE = """
+import os, sys, ifcopenshell, ifcopenshell.geom
+for _ in ifcopenshell.geom.iterate(ifcopenshell.geom.settings(), ifcopenshell.open(sys.argv[1]), os.cpu_count()): pass
+"""
+
+
+def layout_table(count: int, weights: Path | None) -> str:
+    """The untrained network shows how much of the result is owed to the masks and the ranking alone."""
+    rng = np.random.default_rng(SEED)
+    rooms = [random_room(rng, random_type(rng)) for _ in range(count)]
+    trained, untrained = (Furnisher(weights or ASSETS / "sbm.safetensors") for _ in range(2))
+    torch.manual_seed(0)
+    untrained.model = SBM(trained.model.vocabulary, trained.model.config).eval()
+
+    def designer(room: Room, programme: Programme) -> list[Layout]:
+        draft = design(room, programme, rng)
+        return [Layout(finish(draft.floor, frozenset()), draft.final_score, programme.missing(draft.floor.entities))]
+
+    makers = {"Model": trained.layouts, "Designer": designer, "Untrained network": untrained.layouts}
+    rows = [(name, *_measure(rooms, make)) for name, make in makers.items()]
+    headers = [
+        "Layouts by",
+        "Rules' score",
+        "Complete %",
+        "Pieces",
+        "Cov",
+        "Nav",
+        "OC",
+        "Median s",
+        "95th % s",
+        "Worst s",
+    ]
+    return tabulate(rows, headers, "github", floatfmt=["", *[".1f"] * 5, ".2f", *[".3f"] * 3])
+
+
+def _measure(rooms: list[Room], make: Callable[[Room, Programme], list[Layout]]) -> list[float]:
+    rows, seconds = [], []
+    for room in rooms:
+        programme = programme_for(room.room_type, room.area)
+        assert programme
+        began = time.perf_counter()
+        best = make(room, programme)[0]
+        seconds.append(time.perf_counter() - began)
+        found = scores(replace(room, entities=best.entities), programme)
+        rows.append((best.score, 100 * (not best.missing), len(best.entities), found.cov, found.nav, found.oc))
+    return [*np.nanmean(np.array(rows, float), 0), *np.percentile(seconds, [50, 95, 100])]
+
+
+def model_table(models: Sequence[Path], weights: Path | None) -> str:
+    """Whole processes, one after another. Tessellation uses every core. Needs Linux or macOS."""
+    rows = []
+    with tempfile.TemporaryDirectory() as folder:
+        for model in models:
+            furnish = ["furnish", model, "-o", Path(folder, "out.ifc"), *(["--weights", weights] if weights else [])]
+            commands = (["-c", TESSELLATE, model], ["-m", "roomwright", "rooms", model], ["-m", "roomwright", *furnish])
+            (whole, _), (read, _), (furnished, peak) = map(_run, commands)
+            rows.append((model.name, whole, read, furnished, peak))
+    headers = ["Model", "Tessellation s", "`rooms` s", "`furnish` s", "Peak MB"]
+    return tabulate(rows, headers, "github", floatfmt=["", ".1f", ".1f", ".1f", ".0f"])
+
+
+def _run(arguments: list) -> tuple[float, float]:
+    """Seconds and peak megabytes; not a number where the command fails."""
+    began = time.perf_counter()
+    with subprocess.Popen([sys.executable, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as child:
+        _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        return np.nan, np.nan
+    return time.perf_counter() - began, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)

@@ -1,0 +1,79 @@
+"""The `roomwright-train` command."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from roomwright.errors import RoomwrightError
+
+REAL_ROOMS = "a folder of real rooms, laid out as docs/model.md says"
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(prog="roomwright-train", description="Makes and measures Roomwright's model.")
+    commands = top.add_subparsers(required=True, metavar="COMMAND")
+
+    generate = commands.add_parser("generate", help="furnish training rooms with the designer; resumes")
+    generate.add_argument("folder", type=Path)
+    generate.add_argument("--shards", type=int, default=100, help="how many files (default: 100)")
+    generate.add_argument("--first", type=int, default=0, help="the first file's number, to share work among processes")
+    generate.add_argument("--size", type=int, default=1000, help="rooms a file (default: 1000)")
+    generate.add_argument("--real-rooms", type=Path, help=REAL_ROOMS)
+    generate.set_defaults(run=_generate)
+
+    fit = commands.add_parser("fit", help="train on generated rooms; resumes")
+    fit.add_argument("folder", type=Path)
+    fit.add_argument("-o", "--output", type=Path, required=True, help="the weights, as .safetensors")
+    fit.add_argument("--steps", type=int, default=20_000, help="batches of 128 rooms (default: 20000)")
+    fit.add_argument("--width", type=int, default=128)
+    fit.add_argument("--layers", type=int, default=5)
+    fit.add_argument("--start", type=Path, help="weights to go on from")
+    fit.add_argument("--real-rooms", type=Path, help=REAL_ROOMS)
+    fit.add_argument("--bfloat16", action="store_true", help="faster on CPUs that have it, slower on others")
+    fit.set_defaults(run=_fit)
+
+    benchmark = commands.add_parser("benchmark", help="measure layouts and speed on generated rooms and on models")
+    benchmark.add_argument("models", nargs="*", type=Path, help="files whose rooms are read and furnished")
+    benchmark.add_argument("--rooms", type=int, default=300, help="how many rooms to generate (default: 300)")
+    benchmark.add_argument("--weights", type=Path)
+    benchmark.set_defaults(run=_benchmark)
+    return top
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    args = parser().parse_args(argv)
+    try:
+        args.run(args)
+    except RoomwrightError as error:
+        print(f"roomwright-train: {error}", file=sys.stderr)
+        return 1
+    return 0
+
+
+def _generate(args: argparse.Namespace) -> None:
+    from .generate import generate
+
+    generate(args.folder, range(args.first, args.first + args.shards), args.size, args.real_rooms)
+
+
+def _fit(args: argparse.Namespace) -> None:
+    from roomwright.sbm.model import Config
+
+    from .fit import Schedule, fit
+
+    schedule, config = Schedule(args.steps), Config(width=args.width, layers=args.layers)
+    for step, loss, held_out in fit(
+        args.folder, args.output, schedule, config, args.real_rooms, args.start, args.bfloat16
+    ):
+        heads = ", ".join(f"{name} {value:.3f}" for name, value in held_out.items())
+        print(f"step {step}: loss {loss:.3f}; held out {sum(held_out.values()):.3f} ({heads})", flush=True)
+
+
+def _benchmark(args: argparse.Namespace) -> None:
+    from .benchmark import layout_table, model_table
+
+    if args.rooms:
+        print(layout_table(args.rooms, args.weights), flush=True)
+    if args.models:
+        print(model_table(args.models, args.weights))

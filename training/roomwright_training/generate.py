@@ -1,0 +1,37 @@
+"""Training rooms, furnished by the designer and written shard by shard, so that a stopped run resumes."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from tqdm import tqdm
+
+from roomwright.rooms.jsonl import room_record, write_records
+from roomwright.rooms.programmes import programme_for
+from roomwright.rooms.room import Room
+
+from .designer import design
+from .outlines import random_room, random_type
+from .real_rooms import real_outlines
+
+REAL_SHARE = 0.12
+
+
+def designed_room(rng: np.random.Generator, outlines: list[Room]) -> Room:
+    """A room whose entities are what the model would place, in order: runs and groups stand for their parts."""
+    while True:
+        real = outlines and rng.random() < REAL_SHARE
+        room = outlines[rng.integers(len(outlines))] if real else random_room(rng, random_type(rng))
+        programme = programme_for(room.room_type, room.area)
+        if programme and (anchors := design(room, programme, rng).floor.anchors):
+            return replace(room, entities=anchors)
+
+
+def generate(folder: Path, shards: range, size: int, real_rooms: Path | None) -> None:
+    """Each shard's number is its seed."""
+    folder.mkdir(parents=True, exist_ok=True)
+    outlines = real_outlines(real_rooms) if real_rooms else []
+    for shard in tqdm(shards, unit="shard", disable=None):
+        if not (path := folder / f"{shard:05}.jsonl").exists():
+            rng = np.random.default_rng(shard)
+            write_records([room_record(designed_room(rng, outlines)) for _ in range(size)], path)
