@@ -15,7 +15,7 @@ from ..shapes import materials, shape_of
 from ..shapes.outlines import rect
 
 WALL = 0.18  # rooms do not know their walls, so these are drawn at one thickness
-WIDEST_WALL = 0.5  # a gap between two rooms is filled as wall up to this width
+WIDEST_WALL = 0.6  # a gap between two rooms is filled as wall up to this width
 INK, GREY, PAPER = "#2f3439", "#8d9297", "#ffffff"
 
 
