@@ -76,3 +76,15 @@ def test_lines_under_a_filled_outline_are_left_out():
 def test_what_cannot_be_drawn_is_refused(category, size):
     with pytest.raises(InputError, match=category):
         shape_of(category, size)
+
+
+def test_the_hob_and_the_sinks_rim_lie_on_the_worktop():
+    def spans(category, material):
+        solids = shape_of(category, catalogue()[category].sizes[0]).solids
+        return [(s.vertices[:, 2].min(), s.vertices[:, 2].max()) for s in solids if s.material == material]
+
+    worktop = catalogue()["worktop"]
+    surface = worktop.z + worktop.sizes[0][2]
+    assert max(top for _, top in spans("kitchen sink", "sage")) == pytest.approx(worktop.z)
+    assert surface < min(spans("kitchen sink", "steel"))[1] < surface + 0.005
+    assert surface < max(spans("cooker", "screen"))[1] < surface + 0.01
