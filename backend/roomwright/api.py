@@ -12,6 +12,7 @@ from .errors import InputError, OutputError, RoomwrightError
 from .files import ASSETS, replacing
 from .report.page import report_html
 from .report.schedule import schedule_csv
+from .rooms.catalogue import resized
 from .rooms.outcome import Outcome
 from .rooms.programmes import programme_for
 from .rooms.room import Room
@@ -94,6 +95,11 @@ def _load(path: Path, modified: int) -> "Furnisher":
 
 
 def _outcome(room: Room, wishes: Wishes, weights: AnyPath | None) -> Outcome:
+    with resized(wishes.sizes):
+        return _laid_out(room, wishes, weights)
+
+
+def _laid_out(room: Room, wishes: Wishes, weights: AnyPath | None) -> Outcome:
     if room.problem:
         return Outcome(room, skipped=room.problem)
     if room.area > LARGEST_ROOM or sum(map(len, (room.polygon, *room.holes))) > MOST_CORNERS:

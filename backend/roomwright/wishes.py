@@ -6,10 +6,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from .errors import InputError
-from .rooms.catalogue import items
+from .rooms.catalogue import catalogue, items
 from .rooms.naming import ROOM_TYPES, type_from_name
 from .rooms.programmes import Programme, programme_for
-from .rooms.room import Room
+from .rooms.room import Room, Size
 
 MOST_OF_A_PIECE = 200
 
@@ -24,6 +24,7 @@ class Wishes:
     include: Mapping[str, int] = field(default_factory=dict)  # piece -> how many
     exclude: Sequence[str] = ()  # pieces, or whole families such as "bed"
     replace: bool = False  # lay out anew where Roomwright has furnished before
+    sizes: Mapping[str, Size] = field(default_factory=dict)  # piece -> the one size that it comes in, in metres
 
     def checked(self) -> "Wishes":
         """With pieces and types under their catalogue names."""
@@ -41,8 +42,14 @@ class Wishes:
                 raise InputError(f"ask for 1 to {MOST_OF_A_PIECE} of {name}, not {count}")
             if name in map(_plain, self.exclude):
                 raise InputError(f"{name} is both asked for and excluded")
+        sizes = {_known(name, catalogue(), "piece"): size for name, size in self.sizes.items()}
+        for name, size in sizes.items():
+            if len(size) != 3 or not all(0 < side <= 20 for side in size):
+                raise InputError(f"a {name}'s size must be three lengths in metres, up to 20 each, not {size}")
         types = {room: _room_type(name) for room, name in self.types.items()}
-        return replace(self, include=include, exclude=[e for e in exclude if e not in include], types=types)
+        return replace(
+            self, include=include, exclude=[e for e in exclude if e not in include], types=types, sizes=sizes
+        )
 
     def chosen(self, rooms: Sequence[Room]) -> dict[int, Room]:
         """The rooms to work on, by index, with the types that were given."""

@@ -1,7 +1,10 @@
 """The furniture that Roomwright knows, from `assets/catalogue.toml`."""
 
-from dataclasses import dataclass, field
-from functools import cache
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any
 
 from ..files import read_asset
@@ -87,19 +90,43 @@ def _item(name: str, entry: dict[str, Any]) -> Item:
     )
 
 
-@cache
+Sizes = tuple[tuple[str, Size], ...]
+own_sizes: ContextVar[Sizes] = ContextVar("own_sizes", default=())
+_UNKNOWN = Item(OTHER, OTHER, ((0.5, 0.5, 0.8),), reach="none")
+
+
+@contextmanager
+def resized(sizes: Mapping[str, Size]) -> Iterator[None]:
+    """Within the block, each of these categories comes in one size only: that of the user's own type."""
+    token = own_sizes.set(tuple((name, (w, d, h)) for name, (w, d, h) in sorted(sizes.items())))
+    try:
+        yield
+    finally:
+        own_sizes.reset(token)
+
+
+@lru_cache(maxsize=16)
+def _items(sizes: Sizes) -> dict[str, Item]:
+    if not sizes:
+        return {name: _item(name, entry) for name, entry in read_asset("catalogue.toml").items()}
+    usual = _items(())
+    # Every entry is new, as claims are remembered by entry and a host's claim depends on its companions' sizes.
+    own: dict[str, dict[str, Any]] = {
+        name: {"sizes": (size,), "clear": usual[name].clearance(size), "tight": None} for name, size in sizes
+    }
+    return {name: replace(item, **own.get(name, {})) for name, item in usual.items()}
+
+
 def items() -> dict[str, Item]:
     """Every entry: pieces, and the groups that stand for several."""
-    return {name: _item(name, entry) for name, entry in read_asset("catalogue.toml").items()}
+    return _items(own_sizes.get())
 
 
-@cache
 def catalogue() -> dict[str, Item]:
     """The pieces that can be written to a file."""
     return {name: item for name, item in items().items() if item.ifc}
 
 
-@cache
 def item_of(category: str) -> Item:
     """The entry for a category; an unknown piece is a bare box."""
-    return items().get(category) or Item(OTHER, OTHER, ((0.5, 0.5, 0.8),), reach="none")
+    return items().get(category, _UNKNOWN)

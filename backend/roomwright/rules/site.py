@@ -13,7 +13,7 @@ from .geometry import cast, quads_of, segments_of
 from .groups import STANDING
 
 SMALL_ROOM = 6.0  # m2; below this, doors and paths get the least that works
-DOOR_DEPTH, LEAST_DOOR_DEPTH = 0.915, 0.62
+DOOR_DEPTH, LEAST_DOOR_DEPTH = 0.915, 0.6
 WINDOW_DEPTH, USUAL_SILL = 0.35, 0.9
 PASSAGE = 1.0  # kept free in the middle of an open side
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from ..rooms.catalogue import Sizes, own_sizes
 from ..rooms.frame import own_frame
 from ..rooms.programmes import Programme
 from ..rooms.room import Layout, Room
@@ -25,7 +26,7 @@ class Furnisher:
 
     def __init__(self, weights: Path) -> None:
         self.model = load_weights(weights)
-        self._drafts = lru_cache(maxsize=256)(self._decode)
+        self._remembered = lru_cache(maxsize=256)(self._decode)
 
     def layouts(self, room: Room, programme: Programme, seed: int = 0) -> list[Layout]:
         """The best first. They depend on the room's shape and contents, not on where or how it lies in the world."""
@@ -42,7 +43,10 @@ class Furnisher:
             for draft in drafts
         ]
 
-    def _decode(self, room: Room, programme: Programme, seed: int, count: int) -> list[Draft]:
+    def _drafts(self, room: Room, programme: Programme, seed: int, count: int) -> list[Draft]:
+        return self._remembered(room, programme, seed, count, own_sizes.get())
+
+    def _decode(self, room: Room, programme: Programme, seed: int, count: int, _: Sizes) -> list[Draft]:
         start, threads = Draft.of(room, programme), torch.get_num_threads()
         torch.set_num_threads(1)  # the tensors are too small to share out
         try:
