@@ -34,7 +34,11 @@ def drawn_plan(space: Element, fabric: Fabric) -> shapely.Geometry:
 
 def match(spaces: Sequence[Element], found: Sequence[Enclosure], fabric: Fabric) -> dict[Element, Enclosure]:
     """The enclosure of each space that the model ties to one; the strongest ties are settled first."""
-    ties = [(_tie(space, enclosure, fabric), space, enclosure) for space in spaces for enclosure in found]
+    placed = {space: fabric.placement(space) for space in spaces}
+    origins = {space: shapely.Point(matrix[:2, 3]) for space, matrix in placed.items() if matrix is not None}
+    # An origin that spaces share is just their storey's.
+    origins = {space: at for space, at in origins.items() if list(origins.values()).count(at) == 1}
+    ties = [(_tie(s, origins.get(s), enclosure, fabric), s, enclosure) for s in spaces for enclosure in found]
     matched: dict[Element, Enclosure] = {}
     for strength, space, enclosure in sorted(ties, key=lambda tie: -tie[0]):
         if strength > 0.5 and space not in matched and enclosure not in matched.values():
@@ -44,7 +48,7 @@ def match(spaces: Sequence[Element], found: Sequence[Enclosure], fabric: Fabric)
     return matched
 
 
-def _tie(space: Element, enclosure: Enclosure, fabric: Fabric) -> float:
+def _tie(space: Element, origin: shapely.Point | None, enclosure: Enclosure, fabric: Fabric) -> float:
     """The evidence of a space's contents, its bounding elements, its origin and its stated area."""
     shape, strength = enclosure.shape, 0.0
     contents = [e for relation in space.ContainsElements for e in relation.RelatedElements]
@@ -55,9 +59,8 @@ def _tie(space: Element, enclosure: Enclosure, fabric: Fabric) -> float:
         near = shapely.dwithin(around, shape, 0.1)
         lined = (shape.boundary & union(around).buffer(0.1)).length / shape.length
         strength += float(2 * np.mean(near) * lined)
-    placed = fabric.placement(space)
-    if placed is not None and shape.dwithin(origin := shapely.Point(placed[:2, 3]), 0.02):
-        strength += 1.0 if shape.boundary.distance(origin) > 0.02 else 0.6
+    if origin and (away := shape.distance(origin)) < 0.5:  # often on the axis or the far face of a wall
+        strength += 1.0 - away
     quantities = ifcopenshell.util.element.get_psets(space, qtos_only=True).values()
     areas = [q[key] for q in quantities for key in ("NetFloorArea", "GrossFloorArea") if isinstance(q.get(key), float)]
     return strength + 0.6 * any(abs(area - shape.area) < 0.03 * shape.area for area in areas)

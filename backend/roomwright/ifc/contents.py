@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import ifcopenshell.util.element
@@ -9,16 +10,26 @@ import numpy as np
 import shapely
 
 from ..rooms.catalogue import item_of
-from ..rooms.naming import category_from_name, category_from_words, names_nothing_solid
-from ..rooms.room import OTHER, Entity, Obstacle, Room
+from ..rooms.naming import category_from_name, category_from_words, names_no_kind
+from ..rooms.room import OTHER, Entity, Obstacle, Room, Size
 from .fabric import Fabric, Role, ancestors, footprint, names, text
 from .furniture import PIECE_PSET
-from .meshes import Body, Element, tessellate
+from .meshes import UNREADABLE, Body, Element, shadow, tessellate
 from .obstacles import HEADROOM, obstacle_of
 from .plans import boxes, frame, left_of, level, main_axis, point, polygons, share
 
 _HIGH_BACKED = {"bed", "sofa", "armchair", "chair", "toilet", "washbasin", "kitchen sink"}
 _SPLIT = {"worktop", "base cabinet", "wall cabinet", "desk", "sofa", "wardrobe", "cupboard", "shelving", "bench", OTHER}
+_TYPICAL = (  # category, whether its top is flat, and the ranges of its length, breadth and height
+    ("dining table", True, (0.8, 2.6), (0.7, 1.2), (0.7, 0.78)),
+    ("double bed", None, (1.9, 2.3), (1.35, 2.1), (0.35, 1.3)),
+    ("bathtub", None, (1.5, 1.9), (0.68, 0.85), (0.48, 0.68)),
+    ("sofa", False, (1.5, 2.8), (0.75, 1.05), (0.7, 0.95)),
+    ("base cabinet", None, (0.56, 4.5), (0.56, 0.66), (0.84, 0.95)),
+    ("wardrobe", True, (0.8, 4.0), (0.55, 0.68), (1.8, 2.5)),
+    ("coffee table", True, (0.8, 1.4), (0.45, 0.9), (0.33, 0.48)),
+    ("chair", False, (0.38, 0.6), (0.38, 0.6), (0.75, 1.05)),
+)
 
 
 def with_contents(rooms: Sequence[Room], fabric: Fabric) -> list[Room]:
@@ -37,32 +48,52 @@ def with_contents(rooms: Sequence[Room], fabric: Fabric) -> list[Room]:
         if not (reached := touched(body.hull, body.bottom, body.top - 0.005)):
             continue
         room = rooms[reached[0]]
-        label, category = _identify(body)
-        is_furniture = category != OTHER or body.element.is_a("IfcFurnishingElement")
-        if is_furniture and body.bottom > room.elevation - 0.5 and share(body.hull, room.shape) > 0.25:
-            entities[reached.pop(0)] += _existing(body, label, category, room, fabric)
+        with suppress(*UNREADABLE):  # it is then an obstacle
+            label, category = _identify(body, room.elevation)
+            is_furniture = category != OTHER or body.element.is_a("IfcFurnishingElement")
+            if is_furniture and body.bottom > room.elevation - 0.5 and share(body.hull, room.shape) > 0.25:
+                entities[reached[0]] += _existing(body, label, category, room, fabric)
+                del reached[0]
         for i in reached:
-            if not _is_scenery(body, rooms[i]):
+            if not _is_massing(body, rooms[i]):
                 obstacles[i] += obstacle_of(body, rooms[i].shape, rooms[i].elevation)
     for element in fabric.ours:
         if (piece := _ours(element, fabric)) and (reached := touched(piece.footprint, piece.z, piece.top)):
             entities[reached[0]].append(replace(piece, z=round(piece.z - rooms[reached[0]].elevation, 6)))
     return [
-        replace(room, entities=_by_neighbours(found), obstacles=room.obstacles + tuple(more))
+        replace(room, entities=tuple(found), obstacles=room.obstacles + tuple(more))
         for room, found, more in zip(rooms, entities, obstacles, strict=True)
     ]
 
 
-def _is_scenery(body: Body, room: Room) -> bool:
-    """Terrain, lettering and massing volumes pass through rooms without filling them."""
-    if not body.element.is_a("IfcBuildingElementProxy"):
-        return False
-    if any(map(names_nothing_solid, names(body.element))):
-        return True
-    return share(room.shape, body.hull) > 0.8 and share(room.shape, body.plan) > 0.8
+def with_uses(room: Room) -> Room:
+    """The room with each loosely named piece as what it serves for there: a table in an office is a desk."""
+    beds = [piece.footprint for piece in room.entities if item_of(piece.category).family == "bed"]
+
+    def use(piece: Entity) -> str:
+        match piece.category, room.room_type:
+            case "side table", _ if any(piece.footprint.dwithin(bed, 0.4) for bed in beds):
+                return "nightstand"
+            case "dining table", "office" | "study" | "classroom" if min(piece.size[:2]) < 1.05:
+                return "desk"
+            case "dining table" | "desk", "meeting room":
+                return "meeting table"
+            case "washbasin", "kitchen" | "break room" | "open-plan living":
+                return "inset sink" if piece.z > 0.4 else "kitchen sink"
+            case "vanity", "kitchen" | "break room" | "open-plan living":
+                return "base cabinet"
+        return piece.category
+
+    return replace(room, entities=tuple(e if e.ours else replace(e, category=use(e)) for e in room.entities))
 
 
-def _identify(body: Body) -> tuple[str, str]:
+def _is_massing(body: Body, room: Room) -> bool:
+    """Unnamed terrain and massing volumes pass through whole rooms without filling them."""
+    is_proxy = body.element.is_a("IfcBuildingElementProxy")
+    return is_proxy and share(room.shape, body.hull) > 0.8 and share(room.shape, body.plan) > 0.8
+
+
+def _identify(body: Body, floor: float) -> tuple[str, str]:
     """A piece's most telling name, and its category."""
     element = body.element
     wholes = [e for e in ancestors(element) if e.is_a("IfcElement")]
@@ -71,16 +102,30 @@ def _identify(body: Body) -> tuple[str, str]:
     stated = text(element, "PredefinedType") + text(kind, "PredefinedType") + text(element, "Description")
     telling = [name for name in called + stated if category_from_words(name)]
     may_be_furniture = not element.is_a("IfcDistributionElement") or element.is_a("IfcFlowTerminal")
-    if not telling or not may_be_furniture:
-        return next(iter(called), ""), OTHER
     width, depth = np.ptp(body.vertices[:, :2] @ frame(main_axis(body.hull)).T, axis=0)
     size = (width, depth, body.top - body.bottom)
+    if not telling or not may_be_furniture:
+        is_content = element.is_a("IfcFurnishingElement") or element.is_a("IfcFlowTerminal")
+        by_shape = is_content and all(map(names_no_kind, text(element, "Name")))
+        return next(iter(called), ""), _by_shape(body, size, floor) if by_shape else OTHER
     category = category_from_name(telling[0], size)
     # Proxies and services are named after what they serve: a "kitchen door", a "bath light".
     usual = max(w * d for w, d, _ in item_of(category).sizes)
     if not element.is_a("IfcFurnishingElement") and not (usual / 12 < width * depth < usual * 12 and size[2] < 2.7):
         category = OTHER
     return telling[0], category
+
+
+def _by_shape(body: Body, size: Size, floor: float) -> str:
+    """What a nameless piece is, where its measures leave little doubt."""
+    (_, short, height), z = size, body.bottom - floor
+    if z > 0.1:
+        return "wall cabinet" if z > 1.2 and 0.28 < short < 0.42 and height > 0.4 else OTHER
+    flat = share(body.hull, shadow(body.triangles[body.triangles[..., 2].min(1) > body.top - 0.03])) > 0.8
+    for category, has_flat_top, *ranges in _TYPICAL:
+        if has_flat_top in (None, flat) and all(a <= v <= b for v, (a, b) in zip(size, ranges, strict=True)):
+            return category
+    return OTHER
 
 
 def _existing(body: Body, label: str, category: str, room: Room, fabric: Fabric) -> list[Entity]:
@@ -170,14 +215,3 @@ def _ours(element: Element, fabric: Fabric) -> Entity | None:
     if piece.category == "worktop" and (body := tessellate(fabric.model, [element]).get(element.id())):
         return replace(piece, cutouts=_cutouts(piece, body.plan))
     return piece
-
-
-def _by_neighbours(pieces: list[Entity]) -> tuple[Entity, ...]:
-    """A small table beside a bed is a nightstand, whatever it is called."""
-    beds = [piece.footprint for piece in pieces if item_of(piece.category).family == "bed"]
-    return tuple(
-        replace(piece, category="nightstand")
-        if piece.category == "side table" and not piece.ours and any(piece.footprint.dwithin(bed, 0.4) for bed in beds)
-        else piece
-        for piece in pieces
-    )

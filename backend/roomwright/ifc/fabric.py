@@ -11,7 +11,7 @@ import ifcopenshell.util.unit
 import numpy as np
 import shapely
 
-from ..rooms.naming import category_from_words, names_a_wall
+from ..rooms.naming import category_from_words, names_a_wall, names_nothing_solid
 from .authoring import has_property_set
 from .furniture import PIECE_PSET
 from .meshes import EXACT, QUICK, Body, Element, placement, tessellate
@@ -75,9 +75,12 @@ class Fabric:
             role = role_of(element)
             if role is Role.PIECE and has_property_set(element, PIECE_PSET):
                 self.ours.append(element)
-            elif role and element.Representation:
+            elif role and element.Representation and not _is_scenery(element):
                 roles[element] = role
-        self.bodies = self._tessellate(roles)
+        # A door or window is measured by its opening, so its own intricate body is only the fallback.
+        holes = {e: r.RelatingOpeningElement for e in roles if roles[e] is Role.OPENING for r in e.FillsVoids}
+        self.bodies = self._tessellate({e: role for e, role in roles.items() if e not in holes})
+        self.bodies |= self._tessellate({e: roles[e] for e, h in holes.items() if not h or h.id() not in self.bodies})
         self.roles = {b: _role_by_shape(b, role) for e, role in roles.items() if (b := self.bodies.get(e.id()))}
         self._by_role = {role: [b for b, r in self.roles.items() if r is role] for role in Role}
         self.spaces = {b.element.GlobalId: b for b in self._by_role[Role.SPACE]}
@@ -173,6 +176,12 @@ def role_of(element: Element) -> Role | None:
     if own is None and not element.is_a("IfcBuildingElementPart"):
         return None
     return own if own is Role.BEAM and inherited in (Role.SLAB, Role.WALL) else inherited or own
+
+
+def _is_scenery(element: Element) -> bool:
+    """Terrain, trees and lettering are slow to tessellate, and in nobody's way."""
+    called = names(element) if element.is_a("IfcBuildingElementProxy") else []
+    return any(map(names_nothing_solid, called)) and not any(map(category_from_words, called))
 
 
 def _role_by_shape(body: Body, role: Role) -> Role:

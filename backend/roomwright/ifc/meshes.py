@@ -15,6 +15,9 @@ from .plans import EMPTY, union
 
 Element: TypeAlias = ifcopenshell.entity_instance
 
+# What malformed entities and degenerate geometry raise.
+UNREADABLE = (RuntimeError, ValueError, TypeError, AttributeError, IndexError, shapely.errors.ShapelyError)
+
 EXACT = "opencascade"
 QUICK = "hybrid-cgal-simple-opencascade"  # several times faster, but coarse on curves and slow at openings
 DETAILED = 400  # triangles, beyond which a shadow is only approximate

@@ -15,10 +15,12 @@ from .plans import covering, edges, frame, grown, left_of, level, main_axis, poi
 DOOR_CLEARANCE = 0.6
 WINDOW_CLEARANCE = 0.3
 REACH = 0.4  # how far the middle of a door or window may lie behind the outline
+DEEP_REACH = 0.8  # or this far, through solid wall
 STEP = 0.5  # a door's threshold lies within this of the floor
 WIDEST_DOORWAY = 2.4  # a wider hole in a wall is an open side
 WIDEST_GAP = 1.3  # between the ends of two walls, to count as a doorway
 WALL_REACH = 0.2  # how far behind the outline a wall may stand
+DEAD_SPACE = 0.9  # or this far, if the floor between belongs to nothing
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +61,7 @@ class Gaps:
         )
 
     def near(self, area: shapely.Geometry | None, low: float, high: float) -> list[Gap]:
-        return [self.all[i] for i in self._index.near(area, low, high, REACH + 0.1)]
+        return [self.all[i] for i in self._index.near(area, low, high, DEEP_REACH)]
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,7 @@ def openings_of(shape: shapely.Polygon, floor: float, ceiling: float, gaps: Gaps
     doors, windows, glazing, wide, reserved = [], [], [], [], []
     for gap in near:
         sill = gap.bottom - floor
-        jambs = _jambs(gap, sides) if gap.top > floor + 0.3 else None
+        jambs = (_jambs(gap, sides, REACH) or _deep_jambs(gap, sides, floor, fabric)) if gap.top > floor + 0.3 else None
         if gap.kind == "door":
             if sill < STEP:
                 doors += [_door(gap, jambs)] if jambs else []
@@ -87,6 +89,11 @@ def openings_of(shape: shapely.Polygon, floor: float, ceiling: float, gaps: Gaps
             windows += [replace(jambs, sill=max(sill, 0.0))] if jambs and gap.bottom < ceiling - 0.2 else []
             if sill < 1.8 and (spare := _beyond(gap, jambs, shape, WINDOW_CLEARANCE)):
                 reserved += [Obstacle("ceiling", ring, max(sill + 0.5, 1.5)) for ring in covering(spare)]
+        elif not jambs and gap.kind == "hole" and sill < 0.35 and shape.contains(gap.plan.centroid):
+            through = rectangle(
+                gap.center, gap.axis, (-gap.width / 2, gap.width / 2), (-DOOR_CLEARANCE, DOOR_CLEARANCE)
+            )
+            reserved += [Obstacle("keep clear", ring, 0.0, 2.0) for ring in covering(through & shape)]
         elif not jambs or sill > 1.8:
             continue
         elif gap.kind == "glazing":
@@ -102,8 +109,10 @@ def openings_of(shape: shapely.Polygon, floor: float, ceiling: float, gaps: Gaps
     walls = union([fabric.walls(shape, floor, WALL_REACH), fitted])
     # A model of spaces alone says nothing of which sides are open.
     doorways, open_sides = _unwalled(sides, walls) if fabric.has_walls(floor) else ([], [])
-    doors = _distinct(doors + doorways)
-    return Openings(doors, _distinct(windows) + _joined(glazing), tuple(open_sides + wide), tuple(reserved))
+    open_sides = [side for side in open_sides if not _faces_dead_space(side, floor, fabric)] + wide
+    return Openings(
+        _distinct(doors + doorways), _distinct(windows) + _joined(glazing), tuple(open_sides), tuple(reserved)
+    )
 
 
 def _filled(filler: Element, fabric: Fabric) -> Gap | None:
@@ -170,7 +179,7 @@ def _measure(
     return Gap(kind, middle + (uv.min(0) + uv.max(0)) / 2 @ frame(axis), axis, width, depth, body.bottom, body.top)
 
 
-def _jambs(gap: Gap, sides: np.ndarray) -> Opening | None:
+def _jambs(gap: Gap, sides: np.ndarray, reach: float) -> Opening | None:
     """Where a gap lies on an outline, in the outline's direction."""
     uv = (sides - gap.center) @ frame(gap.axis).T
     run, rise = (uv[:, 1] - uv[:, 0]).T
@@ -180,7 +189,7 @@ def _jambs(gap: Gap, sides: np.ndarray) -> Opening | None:
     v = uv[:, :1, 1] + (u - uv[:, :1, 0]) * (rise / run)[:, None]
     behind = v.mean(1) * np.sign(run)  # from the side out to the gap's middle
     spans = np.ptp(u, axis=1)
-    facing = (spans > 0.01) & (behind > -gap.depth / 2 - 0.1) & (behind < max(REACH, gap.depth / 2 + 0.15))
+    facing = (spans > 0.01) & (behind > -gap.depth / 2 - 0.1) & (behind < max(reach, gap.depth / 2 + 0.15))
     if not facing.any():
         return None
     best = np.argmax(np.where(facing, spans - 0.1 * np.abs(behind), -np.inf))
@@ -189,7 +198,16 @@ def _jambs(gap: Gap, sides: np.ndarray) -> Opening | None:
     ends = ends[np.argsort(ends[:, 0] * np.sign(run[best]))[[0, -1]]]
     if np.ptp(ends[:, 0]) < min(0.3, gap.width / 2):
         return None
-    return Opening(*map(point, gap.center + ends @ frame(gap.axis)))
+    a, b = gap.center + ends @ frame(gap.axis)
+    return Opening(point(a), point(b))
+
+
+def _deep_jambs(gap: Gap, sides: np.ndarray, floor: float, fabric: Fabric) -> Opening | None:
+    """The jambs of a door or window in the outer leaf of a thick wall."""
+    if gap.kind not in ("door", "window") or not (jambs := _jambs(gap, sides, DEEP_REACH)):
+        return None
+    reveal = shapely.MultiPoint([jambs.a, jambs.b, gap.center]).convex_hull
+    return jambs if share(reveal, fabric.walls(reveal, floor)) > 0.7 else None
 
 
 def _door(gap: Gap, jambs: Opening) -> Opening:
@@ -250,6 +268,17 @@ def _unwalled(sides: np.ndarray, walls: shapely.Geometry) -> tuple[list[Opening]
     chains = shapely.get_parts(shapely.line_merge(shapely.MultiLineString([(s.a, s.b) for s in stretches])))
     passable = {xy for chain in chains if chain.length > 0.45 for xy in chain.coords}
     return doorways, [s for s in stretches if s.a in passable]
+
+
+def _faces_dead_space(side: Opening, floor: float, fabric: Fabric) -> bool:
+    """Whether a space merely stops short of its wall, as under the eaves or before a lining."""
+    start, axis = np.array(side.a), np.subtract(side.b, side.a) / side.width
+    behind = rectangle(start, axis, (0.1 * side.width, 0.9 * side.width), (-DEAD_SPACE, -0.05))
+    reach = behind - fabric.walls(behind, floor)
+    strip = union(part for part in polygons(reach) if part.dwithin(_line(side), 0.06))
+    far_end = rectangle(start, axis, (0, side.width), (-DEAD_SPACE, 0.02 - DEAD_SPACE))
+    used = fabric.near([Role.SPACE, Role.STAIR], behind, floor + 0.2, floor + 1.0)
+    return not strip.intersects(far_end) and all((body.plan & strip).area < 0.02 for body in used)
 
 
 def _line(opening: Opening) -> shapely.LineString:

@@ -15,13 +15,12 @@ from .bodiless import drawn_plan, match
 from .enclosures import Enclosure, breach_note, enclosures
 from .fabric import Fabric, text
 from .floors import RISE, finished_floor, headroom
-from .meshes import Element
+from .meshes import UNREADABLE, Element
 from .openings import Gaps
-from .plans import closed, outline, polygons, ring, share, union
+from .plans import closed, opened, outline, polygons, ring, share, union
 from .spaces import SPACE_PSET
 from .storeys import Storey, storey_of
 
-UNREADABLE = (RuntimeError, ValueError, TypeError, AttributeError, IndexError, shapely.errors.ShapelyError)
 NO_SHAPE = "the space has no shape, and no walls were found that enclose it"
 USUAL_HEIGHT = 2.5
 SAME_FLOOR = 1.5  # rooms whose floors are closer in height than this cannot lie one above the other
@@ -53,14 +52,21 @@ def rooms_from_walls(
 ) -> tuple[list[Room], list[str]]:
     """`rooms` with outlines for those that lack one and new rooms on storeys without spaces, and notes on the walls."""
     spaces = dict(zip(fabric.model.by_type("IfcSpace"), rooms, strict=True))
-    # Spaces of our own making do not count, so that a second run finds what the first did.
-    authored = [r for s, r in spaces.items() if not (r.problem and r.polygon) and not _is_ours(s, r)]
-    drawn = [room for room in authored if room.polygon and room.room_type != "outdoor"]
+    # What an earlier run added or shaped does not count, so that this run finds the same rooms.
+    authored = [room for space, room in spaces.items() if not _is_ours(space, room)]
+    shaped = [room for room in authored if room.polygon and not room.problem and room.room_type != "outdoor"]
+    drawn = [room for space, room in spaces.items() if room in shaped and not _has_our_shape(space)]
     lost = [space for space, room in spaces.items() if room.problem == NO_SHAPE and room.room_type != "outdoor"]
-    bare = [s for s in storeys if not any(abs(room.elevation - s.level) < SAME_FLOOR for room in authored)]
+    bare = [s for s in storeys if not any(abs(room.elevation - s.level) < SAME_FLOOR for room in drawn)]
     searched = [s for s in storeys if s in bare or any(spaces[space].storey_guid == s.guid for space in lost)]
-    found = _distinct([e for storey in searched for e in enclosures(storey, fabric, gaps)])
-    found = [e for e in found if not _is_taken(e, drawn)]
+    found, notes = [], []
+    for storey in tuple(searched):
+        try:
+            found += enclosures(storey, fabric, gaps)
+        except UNREADABLE:
+            searched.remove(storey)
+            notes.append(f"{storey.title}: the walls cannot be read, so no rooms were made from them")
+    found = [e for e in _distinct(found) if not _is_taken(e, shaped)]
     for storey in searched:
         here = [e for e in found if abs(e.floor - storey.level) < SAME_FLOOR]
         for space, enclosure in match([s for s in lost if spaces[s].storey_guid == storey.guid], here, fabric).items():
@@ -70,21 +76,26 @@ def rooms_from_walls(
     used = {room.number for room in authored}
     numbers = (number for n in count(1) if (number := f"R{n}") not in used)
     for enclosure in found:
-        if _is_a_room(enclosure, bool(authored), gaps) and enclosure.storey in bare:
+        if _is_a_room(enclosure, bool(drawn), gaps) and enclosure.storey in bare:
             storey = enclosure.storey
             room = Room(_guid(enclosure, fabric), (), number=next(numbers), storey=storey.name, storey_guid=storey.guid)
             if not _is_taken(enclosure, [r for r in spaces.values() if r.polygon and not r.problem]):
                 result.append(_filling(room, enclosure))
-    notes = []
     for storey in searched:
         floors = union(r.shape for r in result if abs(r.elevation - storey.level) < SAME_FLOOR)
-        notes.append(breach_note(storey, floors, fabric, gaps))
-    return result, [note for note in notes if note]
+        notes += filter(None, [breach_note(storey, floors, fabric, gaps)])
+    return result, notes
 
 
 def without_overlaps(rooms: Sequence[Room]) -> list[Room]:
     """The rooms with each floor in just one of them: the others get a problem, or give up the shared part."""
-    result = list(rooms)
+    first = {room.id: room for room in reversed(rooms)}
+    result = [
+        room
+        if first[room.id] is room
+        else replace(room, problem=f"the space has the GlobalId of {first[room.id].title}")
+        for room in rooms
+    ]
     tree = shapely.STRtree([room.shape for room in rooms])
 
     def rivals(i: int) -> list[int]:
@@ -147,11 +158,14 @@ def _is_ours(space: Element, room: Room) -> bool:
     return bool(_our_properties(space)) and room.number[:1] == "R" and room.number[1:].isdigit()
 
 
+def _has_our_shape(space: Element) -> bool:
+    return bool(_our_properties(space)) and len(space.Representation.Representations) == 1
+
+
 def _within_walls(room: Room, plan: shapely.Geometry, fabric: Fabric) -> Room:
     """Spaces are often drawn to the middle of their walls."""
     free = plan - fabric.walls(plan, room.elevation)
-    parts = polygons(free, 0.5)
-    if len(parts) > 1 and parts[0].area < 0.8 * free.area:
+    if len(polygons(opened(free, 0.5), 0.7)) > 1 and len(polygons(free, 0.7)) > 1:
         free = closed(free, 0.5) & plan  # the walls that divide it stay as obstacles
     posts = [hole for part in polygons(free) for hole in map(shapely.Polygon, part.interiors) if hole.area < 1]
     shape = outline(union([free, *posts]) & plan)

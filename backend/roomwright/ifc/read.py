@@ -6,11 +6,12 @@ import ifcopenshell
 
 from ..rooms.guess import type_rooms
 from ..rooms.room import Room
-from .contents import with_contents
+from .contents import with_contents, with_uses
 from .fabric import Fabric
+from .meshes import UNREADABLE
 from .obstacles import obstacles_in
 from .openings import Gaps, openings_of
-from .outlines import UNREADABLE, room_of_space, rooms_from_walls, without_overlaps
+from .outlines import room_of_space, rooms_from_walls, without_overlaps
 from .storeys import storeys_of
 
 
@@ -30,7 +31,7 @@ def read_rooms(model: ifcopenshell.file) -> Survey:
     rooms = [room_of_space(space, storeys, fabric) for space in model.by_type("IfcSpace")]
     rooms, notes = rooms_from_walls(rooms, storeys, fabric, gaps)
     rooms = [_surveyed(room, fabric, gaps) for room in without_overlaps(rooms)]
-    rooms = type_rooms(with_contents(rooms, fabric))
+    rooms = [with_uses(room) for room in type_rooms(with_contents(rooms, fabric))]
     if not rooms:
         notes.append("the model has no spaces, and no walls that enclose a room")
     order = {storey.guid: i for i, storey in enumerate(storeys)}

@@ -4,16 +4,17 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
 import shapely
 
-from .naming import type_from_name
-from .room import Opening, Room
+from .naming import names_a_basement, type_from_name
+from .room import Room
+from .walls import inward_of
 
 _BEDROOMS = {"bedroom", "main bedroom", "single bedroom", "studio"}
 _LIVING = {"living room", "living dining", "open-plan living", "studio"}
 _COOKING = {"kitchen", "open-plan living", "studio"}
 _WORK = {"office", "meeting room", "classroom", "public toilet", "break room"}
-_THICKEST_WALL = 0.6
 
 
 def type_rooms(rooms: Sequence[Room]) -> list[Room]:
@@ -99,14 +100,18 @@ def _guesses(rooms: Sequence[Room]) -> dict[int, str]:
     """Types for those rooms that have none, by position."""
     home = _is_home(rooms)
     guesses = {i: _by_shape(room, rooms) for i, room in enumerate(rooms) if not room.room_type}
-    free = sorted((i for i, kind in guesses.items() if not kind), key=lambda i: -round(rooms[i].area, 2))
-    taken = {room.room_type for room in rooms}
+    main = min((room.elevation for room in rooms if not names_a_basement(room.storey)), default=0.0)
+    free = [i for i, kind in guesses.items() if not kind]
+    free.sort(key=lambda i: (abs(rooms[i].elevation - main) > 1.0, -round(rooms[i].area, 2)))
+    taken = {(room.storey_guid, room.room_type) for room in rooms}
     glazed = any(room.windows for room in rooms)
     for i in free:
         room = rooms[i]
         lit = bool(room.windows) or not glazed
-        guesses[i] = _in_a_home(room, lit, taken, len(rooms) == 1) if home else _at_work(room, lit)
-        taken.add(guesses[i])
+        # Each storey may have its own bathroom and toilet.
+        known = {kind for storey, kind in taken if storey == room.storey_guid or kind not in ("bathroom", "toilet")}
+        guesses[i] = _in_a_home(room, lit, known, len(rooms) == 1) if home else _at_work(room, lit)
+        taken.add((room.storey_guid, guesses[i]))
     return guesses
 
 
@@ -115,10 +120,12 @@ def _by_shape(room: Room, building: Sequence[Room]) -> str:
     if room.problem or not room.polygon or room.height < 1.9:
         return "other"
     ways = len(room.doors) + len(room.open_sides)
-    if _stair_share(room) > 0.3:
-        return "stairs" if any(o.kind == "stair" for o in room.obstacles) else "shaft"
+    if _stair_share(room) > 0.3 and room.area < 30:
+        return "stairs" if any(o.kind == "stair" for o in room.obstacles) else "corridor" if ways > 1 else "shaft"
+    if room.height > 5.5 and room.area < 6:
+        return "shaft"
     if not ways and any(other.doors for other in building):
-        return "shaft" if room.area < 4 else "other"
+        return "shaft" if room.area < 4 and not room.windows else "other"
     if any(door.width > 2.3 and door.swing != "in" for door in room.doors) and len(room.windows) < 3 and room.area > 14:
         wide = replace(room, doors=tuple(door for door in room.doors if door.width > 2.3))
         if len(building) > 1 and _leads_out(wide, building):
@@ -132,14 +139,14 @@ def _by_shape(room: Room, building: Sequence[Room]) -> str:
 
 
 def _in_a_home(room: Room, lit: bool, taken: set[str | None], alone: bool) -> str:
-    """Rooms are met from the largest down, and each takes what the home still lacks."""
+    """Rooms are met from the largest on the main floor down, and each takes what the home still lacks."""
     area = room.area
     if area < 3:
         return "storage" if "toilet" in taken or len(room.doors) > 1 else "toilet"
     if area < 7 or (area < 9 and not lit and "bathroom" not in taken):
         return "bathroom" if room.windows or "bathroom" not in taken else "storage"
     if not lit:
-        return "corridor" if len(room.doors) > 2 else "storage"
+        return "corridor" if len(room.doors) > 2 else "storage" if area < 30 else "other"
     if area > (20 if alone else 12) and not taken & _LIVING:
         return "open-plan living" if area > 35 and not taken & _COOKING else "living room"
     ways = len(room.doors) + len(room.open_sides)
@@ -166,11 +173,8 @@ def _stair_share(room: Room) -> float:
 
 
 def _leads_out(room: Room, building: Sequence[Room]) -> bool:
-    """Whether one of its doors has no other room behind it."""
-    others = [r.shape for r in building if r.id != room.id and abs(r.elevation - room.elevation) < 1.0]
-
-    def is_outer(door: Opening) -> bool:
-        middle = shapely.LineString([door.a, door.b]).centroid
-        return not any(middle.dwithin(other, _THICKEST_WALL) for other in others)
-
-    return any(map(is_outer, room.doors))
+    """Whether one of its doors opens on to what no rooms surround."""
+    floors = [r.shape.buffer(0.4, join_style="mitre") for r in building if abs(r.elevation - room.elevation) < 1.0]
+    indoors = shapely.polygons(shapely.get_exterior_ring(shapely.get_parts(shapely.union_all(floors))))
+    beyond = (np.add(door.a, door.b) / 2 - 0.7 * inward_of(door, room) for door in room.doors)
+    return any(not shapely.contains_xy(indoors, *spot).any() for spot in beyond)

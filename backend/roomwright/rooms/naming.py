@@ -49,6 +49,10 @@ def names_an_area(text: str) -> bool:
     return _says(text, _ROOMS, "gross")
 
 
+def names_a_basement(text: str) -> bool:
+    return _says(text, _ROOMS, "basement")
+
+
 def names_a_wall(text: str) -> bool:
     return _says(text, _FURNITURE, "wall")
 
@@ -58,9 +62,16 @@ def names_nothing_solid(text: str) -> bool:
     return _says(text, _FURNITURE, "immaterial")
 
 
+def names_no_kind(text: str) -> bool:
+    """Whether a name is only a number or a word such as "Furniture"."""
+    return not _patterns(_FURNITURE, "generic")["generic"].sub("", _fold(text)).strip()
+
+
 def category_from_words(text: str) -> str | None:
     """The category that a name states; OTHER for a known thing that the catalogue lacks."""
-    head = re.split(r"(?i)[ _](?:with|w|for|mit|für|avec|con)[ _/-]", text)[0]  # a table with chairs is a table
+    head = re.split(r"(?i)[ _](?:with|w|and|for|mit|und|für|avec|et|con)[ _/-]", text)[
+        0
+    ]  # a table with chairs is a table
     return next(iter(_meanings(head, _FURNITURE, "names") or _meanings(text, _FURNITURE, "names")), None)
 
 
@@ -75,14 +86,14 @@ def category_from_name(text: str, size: Size) -> str:
     match category:
         case "double bed" | "single bed":
             return OTHER if long < 1.1 else "double bed" if short > 1.25 else "single bed"
+        case "base cabinet" | "dining table" if height < 0.2:
+            return "worktop"
         case "dining table" | "coffee table" if long < 0.7:
             return "side table"
         case "dining table" if height < 0.55:
             return "coffee table"
         case "chair" if short > 0.72:
             return "sofa" if long > 1.4 else "armchair"
-        case "base cabinet" if height < 0.2:
-            return "worktop"
         case "base cabinet" if height > 1.4 and long < 1.3:
             return "cupboard"
         case "toilet" | "bathtub" | "shower" | "sofa" | "desk" | "wardrobe" if short < 0.25:
