@@ -72,6 +72,7 @@ class Item:
         )
 
 
+CASEWORK = ("worktop", "base cabinet", "filler", "wall cabinet")  # what a kitchen run is made of
 RELATIONS = ("near", "away", "faces", "backs_on", "beside", "lines_up")
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 from ..files import read_asset
-from .catalogue import Item, item_of, items
+from .catalogue import CASEWORK, Item, item_of, items
 from .room import Entity
 
 
@@ -52,11 +52,13 @@ class Programme:
 
     def counts(self, entities: Iterable[Entity]) -> tuple[int, ...]:
         """How many pieces each want has. What two wants share goes to the first until that is full."""
-        counts = [0] * len(self.wants)
+        counts, fitted = [0] * len(self.wants), False
         for entity in entities:
+            fitted |= entity.category in CASEWORK
             if takers := [i for i, want in enumerate(self.wants) if entity.category in want.met_by]:
                 counts[next((i for i in takers if counts[i] < self.wants[i].most), takers[0])] += 1
-        return tuple(counts)
+        # Units without a worktop of their own are still a run.
+        return tuple(max(n, fitted and "kitchen run" in want.any) for want, n in zip(self.wants, counts, strict=True))
 
     def missing(self, entities: Iterable[Entity]) -> tuple[str, ...]:
         """The essential wants that are short of pieces, but for those whose pieces only come with others."""

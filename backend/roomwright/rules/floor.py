@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from ..rooms.catalogue import Item, item_of
+from ..rooms.catalogue import CASEWORK, Item, item_of
 from ..rooms.room import Entity, Room, Size
 from .geometry import TOUCH, edges_of, gaps, swept
 from .groups import STANDING, Claim, claim_of, companion_options, parts_of, quads_at
@@ -86,6 +86,11 @@ class Floor:
     @cached_property
     def runs(self) -> list[Entity]:
         return [e for e in self.anchors if item_of(e.category).casework]
+
+    @cached_property
+    def units(self) -> list[Entity]:
+        """The kitchen that was there before."""
+        return [e for e in self.site.room.entities if e.category in CASEWORK]
 
     @cached_property
     def surroundings(self) -> np.ndarray:

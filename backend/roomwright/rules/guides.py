@@ -6,7 +6,7 @@ import numpy as np
 
 from ..rooms.catalogue import Item
 from ..rooms.room import Entity
-from .floor import Floor
+from .floor import LEAN, Floor
 from .groups import claim_of
 
 FILLER = 0.3  # a run grows to close a smaller gap
@@ -30,8 +30,10 @@ def along_guides(floor: Floor, item: Item) -> np.ndarray:
 
 
 def wall_offsets(floor: Floor, item: Item) -> tuple[float, ...]:
-    """A loose piece stands off its wall only to clear something on it, such as a radiator."""
-    return (0.0, 0.125, 0.25) if floor.site.obstacles and not item.casework and not item.fitted else (0.0,)
+    """A loose piece stands off its wall only to clear something on it, such as a mirror or a radiator."""
+    room = floor.site.room
+    hung = [e for e in room.entities if e.z > 0 and e.size[1] < LEAN]
+    return (0.0, 0.04, 0.125, 0.25) if (room.obstacles or hung) and not item.casework and not item.fitted else (0.0,)
 
 
 def offset_guides(floor: Floor, item: Item, size: int) -> np.ndarray:

@@ -76,7 +76,7 @@ def _worktop_beside(s: Spots) -> np.ndarray | float:
 def _to_runs(s: Spots) -> tuple[np.ndarray, np.ndarray]:
     """Each ray's distance to the runs that stand parallel to the spot, and to those that stand across."""
     parallel, across = np.full((2, len(s.center), 8), 99.0)
-    for run in s.floor.runs:
+    for run in (*s.floor.runs, *s.floor.units):
         reach, aligned = (
             s.reach(edges_of(run.corners[None])),
             np.abs(s.front @ (np.cos(run.facing), np.sin(run.facing))),
@@ -120,6 +120,7 @@ LIKES: dict[str, Like] = {
     "tucked_in": lambda s: between(s.gaps[:2].min(0), 0, 0.3, 0.4),
     "awkward_gap": lambda s: ((s.gaps[:2] > FLUSH) & (s.gaps[:2] < 0.45)).sum(0),
     "gap_behind": lambda s: 1.0 * (s.gaps[3] > LEAN) * (s.gaps[3] < 0.9),
+    "jostles": lambda s: ((s.gaps[:2] < 0.2) & (s.to_walls[:, :2].T > 0.25)).sum(0),
     "adrift": lambda s: 1.0 * (np.minimum(s.to_walls[:, BEHIND], s.to_walls[:, :2].min(1)) > LEAN),
     "lengthwise": _lengthwise,
     "room_ahead": lambda s: ((s.gaps[2] - s.item.clear.front) / 0.6).clip(0, 1),
@@ -127,6 +128,7 @@ LIKES: dict[str, Like] = {
     "room_around": lambda s: (s.gaps / 0.9).clip(0, 1).mean(0),
     "window_behind": lambda s: s.backing.max(1, initial=0),
     "low_window_behind": lambda s: (s.backing * (s.site.sills < WORKTOP_HEIGHT - 0.1)).max(1, initial=0),
+    "glazed": lambda s: (s.glazed.sum(1) - 1.0).clip(0) / s.width,
     "window_beside": _window_beside,
     "daylight": lambda s: between(s.to_windows.min(1, initial=99) - s.x1, -9, 0.4, 3.0),
     "side_light": _side_light,
@@ -137,6 +139,7 @@ LIKES: dict[str, Like] = {
     "flanks_sofa": _flanks_sofa,
     "worktop_beside": _worktop_beside,
     "ends_run": _ends_run,
+    "in_run_corner": lambda s: between(_to_runs(s)[1][:, :4].min(1), 0, 0.1, 0.3),
     "joins_run": _joins_run,
     "enough_worktop": _enough_worktop,
 }

@@ -3,7 +3,7 @@
 import numpy as np
 import shapely
 
-from ..rooms.catalogue import item_of
+from ..rooms.catalogue import CASEWORK, item_of
 from ..rooms.outcome import Scores
 from ..rooms.programmes import Programme
 from ..rooms.room import Entity, Room
@@ -15,7 +15,6 @@ FOOT = 0.3048
 STEP_IN = 1.05 * FOOT
 DESTINATIONS = {"bed", "sofa", "wardrobe", "dresser", "desk", "refrigerator", "cooker", "kitchen sink"}
 DESTINATIONS |= {"toilet", "washbasin", "utility sink", "shower", "bathtub"}
-CASEWORK = ("worktop", "base cabinet", "filler", "wall cabinet")
 
 
 def scores(room: Room, programme: Programme | None) -> Scores:

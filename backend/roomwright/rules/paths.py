@@ -16,6 +16,7 @@ class Paths:
     free: shapely.Geometry  # where the middle of a person can be
     entrances: np.ndarray  # the floor inside each door
     linked: np.ndarray  # which pairs of them are joined in the room as it was found
+    entered: bool  # false where no door is known to lead onto the main floor, which then counts as the way in
     targets: tuple[shapely.Geometry, ...] = ()  # a path must meet each
 
     @staticmethod
@@ -27,10 +28,13 @@ class Paths:
         floor = site.standing_room - shapely.union_all(blocks) if blocks else site.standing_room
         for half in halves or ((LEAST_HALF_PATH,) if site.small else (HALF_PATH, LEAST_HALF_PATH)):
             free = floor.buffer(-half, quad_segs=4)
-            meets = shapely.intersects(shapely.get_parts(free)[:, None], entrances)
+            parts = shapely.get_parts(free)
+            meets = shapely.intersects(parts[:, None], entrances)
             if (linked := meets.T @ meets).all():
                 break
-        return Paths(half, free, entrances, linked)
+        # A low ceiling or a railing at the door is the building's matter, and no reason to leave the room empty.
+        cut_off = site.obstacles and not meets[_largest(parts)].any()
+        return Paths(half, free, entrances, linked, bool(site.entrances) and not cut_off)
 
     def reached(self, targets: tuple[shapely.Geometry, ...]) -> np.ndarray | None:
         """Which targets can be walked to from a door; None if the way between two doors is cut."""
@@ -38,8 +42,7 @@ class Paths:
         meets = shapely.intersects(parts[:, None], self.entrances)
         if (self.linked & ~(meets.T @ meets)).any():
             return None
-        largest = np.argsort(shapely.area(parts))[-1:]  # stands in for the way in, where no door is known
-        entered = parts[meets.any(1) if len(self.entrances) else largest]
+        entered = parts[meets.any(1) if self.entered else _largest(parts)]
         return shapely.intersects(entered[:, None], np.array(targets, object)).any(0)
 
     def around(self, bodies: np.ndarray, targets: tuple[shapely.Geometry, ...]) -> "Paths | None":
@@ -50,3 +53,7 @@ class Paths:
         after = replace(self, free=free, targets=self.targets + targets)
         reached = after.reached(after.targets)
         return after if reached is not None and reached.all() else None
+
+
+def _largest(parts: np.ndarray) -> np.ndarray:
+    return np.argsort(shapely.area(parts))[-1:]

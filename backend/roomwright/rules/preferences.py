@@ -7,8 +7,9 @@ import numpy as np
 
 from ..rooms.catalogue import item_of
 from ..rooms.room import Entity
+from .draft import ESSENTIAL
 from .floor import LEAN
-from .geometry import distances
+from .geometry import distances, edges_of
 from .likes import LIKES, between
 from .spots import BEHIND, Spots
 
@@ -88,10 +89,19 @@ def _askew(s: Spots) -> np.ndarray:
     return ~square * LIKES["adrift"](s)
 
 
+def _strays(s: Spots) -> np.ndarray | float:
+    """Appliances that complete an existing kitchen stand with it, or not at all."""
+    if not s.item.fitted or s.floor.runs or not s.floor.units:
+        return 0.0
+    kitchen = [e for e in s.floor.entities if e in s.floor.units or item_of(e.category).fitted]
+    gap = distances(s.center, edges_of(np.array([e.corners for e in kitchen]))).min(1) - s.x1
+    return np.where(gap > (0.3 if s.item.fitted == "in run" else 1.5), 2 * ESSENTIAL, 5 * gap.clip(0, 0.4))
+
+
 def liking(s: Spots) -> np.ndarray:
     """One score a spot, in points."""
     behind = s.to_walls[:, BEHIND]
-    score = -4 * behind * (behind <= LEAN)
+    score = -4 * behind * (behind <= LEAN) - _strays(s)
     if s.item.z < 0.5:
         score -= _in_the_way(s) + 4 * _in_the_view(s) + 1.5 * _askew(s)
     if not s.item.fitted and not s.item.casework:

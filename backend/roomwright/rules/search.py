@@ -114,5 +114,5 @@ def persist(start: Draft, propose: Proposer, width: int, count: int) -> list[Dra
     if found[0].lacking:
         first = [i for i in found[0].lacking if not item_of(wants[i].any[0]).fitted]
         reordered = replace(start, waiting=(*first, *(i for i in start.waiting if i not in first)))
-        found += search(reordered, propose, 3 * width, count)
+        found += search(reordered, propose, 2 * width, count)
     return distinct(sorted(found, key=lambda draft: -draft.final_score), count)

@@ -82,8 +82,13 @@ class Spots:
         return x.reshape(len(x), -1, 2), y.reshape(len(y), -1, 2)
 
     @cached_property
-    def backing(self) -> np.ndarray:
-        """How much each window is right behind each spot, from 0 to 1."""
+    def glazed(self) -> np.ndarray:
+        """The length of each window that is right behind each spot."""
         x, y = self.windows
         shared = np.minimum(x.max(2), self.x1[:, None]) - np.maximum(x.min(2), self.x0[:, None])
-        return (shared / 0.6).clip(0, 1) * (np.abs(y - self.y1[:, None, None]).max(2) < 0.45)
+        return shared.clip(0) * (np.abs(y - self.y1[:, None, None]).max(2) < 0.45)
+
+    @cached_property
+    def backing(self) -> np.ndarray:
+        """The same from 0 to 1, where a pane's width counts in full."""
+        return (self.glazed / 0.6).clip(0, 1)

@@ -1,5 +1,6 @@
 """From a room to its best layouts: DDEP proposes, the rules rank."""
 
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -8,12 +9,12 @@ import torch
 
 from ..rooms.catalogue import Sizes, own_sizes
 from ..rooms.frame import own_frame
-from ..rooms.programmes import Programme
-from ..rooms.room import Layout, Room
+from ..rooms.programmes import Programme, Want
+from ..rooms.room import Entity, Layout, Room
 from ..rules.draft import Draft
 from ..rules.finish import finish
 from ..rules.search import persist
-from ..rules.zones import zones_of
+from ..rules.zones import stalls_of, zones_of
 from .decode import Decoder
 from .model import load_weights
 
@@ -32,16 +33,29 @@ class Furnisher:
         """The best first. They depend on the room's shape and contents, not on where or how it lies in the world."""
         frame = own_frame(room)
         local = frame.room(room)
+        stalled = self._in_stalls(local, programme, seed)
+        local = replace(local, entities=(*local.entities, *stalled))
         zoned = room.area > programme.zone_area
         drafts = [self._zoned(local, programme, seed)] if zoned else self._drafts(local, programme, seed, LAYOUTS)
         return [
             Layout(
-                tuple(map(frame.to_world, finish(draft.floor, programme.banned))),
+                tuple(map(frame.to_world, (*stalled, *finish(draft.floor, programme.banned)))),
                 draft.final_score,
                 programme.missing(draft.floor.entities),
             )
             for draft in drafts
         ]
+
+    def _anchors(self, part: Room, programme: Programme, seed: int) -> list[Entity]:
+        frame = own_frame(part)
+        return list(map(frame.to_world, self._drafts(frame.room(part), programme, seed, 1)[0].floor.anchors))
+
+    def _in_stalls(self, room: Room, programme: Programme, seed: int) -> list[Entity]:
+        """Where the architect has drawn the stalls, each gets its toilet and the room gets no more."""
+        if not any("toilet" in want.any for want in programme.wants):
+            return []
+        alone = Programme("toilet", (Want(("toilet",), 1, 1),))
+        return [toilet for stall in stalls_of(room) for toilet in self._anchors(stall, alone, seed)]
 
     def _drafts(self, room: Room, programme: Programme, seed: int, count: int) -> list[Draft]:
         return self._remembered(room, programme, seed, count, own_sizes.get())
@@ -59,7 +73,6 @@ class Furnisher:
         """Each zone is laid out alone; its pieces are then checked against the whole room."""
         whole = Draft.of(room, programme)
         for zone in zones_of(room, programme.zone_area):
-            frame = own_frame(zone)
-            for anchor in self._drafts(frame.room(zone), programme.for_zone(zone.area), seed, 1)[0].floor.anchors:
-                whole = whole.adopt(frame.to_world(anchor))
+            for anchor in self._anchors(zone, programme.for_zone(zone.area), seed):
+                whole = whole.adopt(anchor)
         return whole
