@@ -5,6 +5,7 @@ import pytest
 import shapely
 from pytest import approx
 
+from roomwright.errors import InputError
 from roomwright.ifc import read
 from roomwright.ifc.furniture import FurnitureWriter
 from roomwright.ifc.read import read_rooms
@@ -205,6 +206,19 @@ def test_odd_spaces_do_not_stop_the_rest(monkeypatch):
     assert len(rooms) == 5 and [room.name for room in rooms if not room.problem] == ["Bedroom"]
 
 
+def test_broken_references_cost_only_their_own_element():
+    building, walls = one_room()
+    walls["N"].Representation = building.point((0, 0, 0))
+    building.filler("IfcDoor", walls["S"], (1, -0.2, 0)).FillsVoids[0].RelatingOpeningElement = building.point(
+        (0, 0, 0)
+    )
+    room = only(building)
+    assert room.area == approx(20) and not room.problem and len(room.doors) == 1
+    building.model.by_type("IfcProject")[0].UnitsInContext = building.point((0, 0, 0))
+    with pytest.raises(InputError, match="length unit"):
+        read_rooms(building.model)
+
+
 def two_cells(**options):
     building = Building(**options)
     walls = building.shell(9, 4)
@@ -299,6 +313,16 @@ def test_an_l_shaped_worktop_is_split_and_keeps_its_cutout():
     assert sorted(round(leg.facing, 2) for leg in legs) == [0, 1.57]
     ((leg, (x, y, width, depth)),) = [(leg, cutout) for leg in legs for cutout in leg.cutouts]
     assert (*leg.at(x, y), width, depth) == approx((2.3, 0.3, 0.6, 0.4), abs=1e-3)
+
+
+def test_a_nameless_piece_is_called_as_others_of_its_type_and_a_desk_may_include_its_chair():
+    building, _ = one_room("Office")
+    alike = [building.piece(name, box(x, 0, x + 0.5, 0.5), 0.5) for x, name in enumerate(("Stuhl", None))]
+    kind = building.rooted("IfcFurnitureType", Name="Kubus 2")
+    building.rooted("IfcRelDefinesByType", RelatedObjects=alike, RelatingType=kind)
+    desk, seat = building.prism(box(3, 3.2, 4.6, 4), 0, 0.74), building.prism(box(3.6, 2.7, 4, 3.2), 0, 0.9)
+    building.add("IfcFurnishingElement", desk, seat, Name="Desk and chair")
+    assert [e.category for e in only(building).entities] == ["chair", "chair", "chair", "desk"]
 
 
 def test_pieces_are_known_by_shape_and_by_use():

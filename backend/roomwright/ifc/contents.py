@@ -100,6 +100,8 @@ def _identify(body: Body, floor: float) -> tuple[str, str]:
     kind = ifcopenshell.util.element.get_type(element)
     called = [name for e in (element, *wholes) for name in names(e)]
     stated = text(element, "PredefinedType") + text(kind, "PredefinedType") + text(element, "Description")
+    if kind and not any(map(category_from_words, called + stated)) and not text(element, "Name"):
+        stated += [name for twin in ifcopenshell.util.element.get_types(kind) for name in text(twin, "Name")][:3]
     telling = [name for name in called + stated if category_from_words(name)]
     may_be_furniture = not element.is_a("IfcDistributionElement") or element.is_a("IfcFlowTerminal")
     width, depth = np.ptp(body.vertices[:, :2] @ frame(main_axis(body.hull)).T, axis=0)
@@ -143,9 +145,10 @@ def _existing(body: Body, label: str, category: str, room: Room, fabric: Fabric)
     pieces = []
     for low, high in boxes(shapely.transform(plan, lambda xy: (xy - origin) @ frame(axis).T), 3 if may_bend else 0):
         center, extent = origin + (low + high) / 2 @ frame(axis), np.maximum(high - low, 0.01)
+        is_its_seat = may_bend and category == "desk" and extent.max() < 0.7
         options = [
             Entity(
-                category,
+                "chair" if is_its_seat else category,
                 point(center),
                 (float(extent[turn % 2]), float(extent[1 - turn % 2]), max(height, 0.005)),
                 math.remainder(math.atan2(axis[1], axis[0]) + (turn - 1) * math.pi / 2, math.tau),

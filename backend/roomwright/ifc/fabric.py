@@ -2,19 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from enum import Enum, auto
 from functools import cache
 
 import ifcopenshell
 import ifcopenshell.util.element
+import ifcopenshell.util.placement
 import ifcopenshell.util.unit
 import numpy as np
 import shapely
 
+from ..errors import InputError
 from ..rooms.naming import category_from_words, names_a_wall, names_nothing_solid
 from .authoring import has_property_set
 from .furniture import PIECE_PSET
-from .meshes import EXACT, QUICK, Body, Element, placement, tessellate
+from .meshes import EXACT, QUICK, UNREADABLE, Body, Element, tessellate
 from .plans import grown, union
 
 
@@ -67,9 +70,13 @@ class Index:
 class Fabric:
     def __init__(self, model: ifcopenshell.file) -> None:
         self.model = model
-        self.scale = ifcopenshell.util.unit.calculate_unit_scale(model)
+        try:
+            self.scale = ifcopenshell.util.unit.calculate_unit_scale(model)
+        except UNREADABLE as error:
+            raise InputError("the model's length unit cannot be read") from error
         self.ours: list[Element] = []
         self.cut = cache(self._cut)
+        self._frames: dict[int, np.ndarray] = {}
         roles = {}
         for element in model.by_type("IfcElement") + model.by_type("IfcSpace"):
             role = role_of(element)
@@ -90,9 +97,10 @@ class Fabric:
         batches = defaultdict(list)
         for element, role in roles.items():
             cut = role in (Role.SLAB, Role.PIECE) and bool(element.HasOpenings)
-            large = role in (Role.WALL, Role.SLAB, Role.STAIR, Role.GLAZING)
-            exact = cut or role is Role.SPACE or (large and self._is_curved(element))
-            batches[EXACT if exact else QUICK, cut].append(element)
+            large = role in (Role.WALL, Role.SLAB, Role.STAIR, Role.GLAZING, Role.SPACE)
+            with suppress(*UNREADABLE):  # a malformed shape is no body
+                exact = cut or (large and self._is_curved(element))
+                batches[EXACT if exact else QUICK, cut].append(element)
         return {k: b for how, batch in batches.items() for k, b in tessellate(self.model, batch, *how).items()}
 
     def _is_curved(self, element: Element) -> bool:
@@ -132,7 +140,19 @@ class Fabric:
         return bool(len(self._index[Role.WALL].near(None, floor + 0.45, floor + 1.0)))
 
     def placement(self, product: Element) -> np.ndarray | None:
-        return placement(product, self.scale)
+        """A product's world matrix in metres, if it has a usable one."""
+        try:
+            matrix = self._frame(product.ObjectPlacement)
+        except UNREADABLE:  # absent, on a grid, incomplete, or relative to itself
+            return None
+        return matrix if np.isfinite(matrix).all() else None
+
+    def _frame(self, placement: Element) -> np.ndarray:
+        if (key := placement.id()) not in self._frames:
+            matrix = np.array(ifcopenshell.util.placement.get_axis2placement(placement.RelativePlacement), float)
+            matrix[:3, 3] *= self.scale
+            self._frames[key] = self._frame(parent) @ matrix if (parent := placement.PlacementRelTo) else matrix
+        return self._frames[key]
 
 
 def footprint(body: Body) -> shapely.Geometry:

@@ -7,7 +7,6 @@ from typing import TypeAlias
 
 import ifcopenshell
 import ifcopenshell.geom
-import ifcopenshell.util.placement
 import numpy as np
 import shapely
 
@@ -16,7 +15,15 @@ from .plans import EMPTY, union
 Element: TypeAlias = ifcopenshell.entity_instance
 
 # What malformed entities and degenerate geometry raise.
-UNREADABLE = (RuntimeError, ValueError, TypeError, AttributeError, IndexError, shapely.errors.ShapelyError)
+UNREADABLE = (
+    AssertionError,
+    RuntimeError,
+    ValueError,
+    TypeError,
+    AttributeError,
+    IndexError,
+    shapely.errors.ShapelyError,
+)
 
 EXACT = "opencascade"
 QUICK = "hybrid-cgal-simple-opencascade"  # several times faster, but coarse on curves and slow at openings
@@ -45,6 +52,8 @@ class Body:
     @cached_property
     def plan(self) -> shapely.Geometry:
         """The shadow from above. Empty for an upright sheet."""
+        if len(self.faces) == 12 and abs(plan_areas(self.triangles).sum() / 2 - self.hull.area) < 1e-7 < self.hull.area:
+            return self.hull  # a box, as most walls are
         return shadow(self.triangles, exact=not self.element.is_a("IfcElement") or self.element.is_a("IfcSlab"))
 
     @cached_property
@@ -140,15 +149,3 @@ def _iterate(model: ifcopenshell.file, elements: Sequence[Element], kernel: str,
         if len(vertices) > 2 and np.isfinite(world := vertices @ matrix[:3, :3] + matrix[3, :3]).all():
             yield Body(model.by_id(shape.id), world, faces)
         more = shapes.next()
-
-
-def placement(product: Element, scale: float) -> np.ndarray | None:
-    """A product's world matrix in metres, if it has a usable one."""
-    if not product.ObjectPlacement:
-        return None
-    try:
-        matrix = np.array(ifcopenshell.util.placement.get_local_placement(product.ObjectPlacement), float)
-    except (AttributeError, TypeError, ValueError, RuntimeError):  # on a grid, incomplete, or relative to itself
-        return None
-    matrix[:3, 3] *= scale
-    return matrix if np.isfinite(matrix).all() else None

@@ -71,7 +71,8 @@ def obstacle_of(body: Body, shape: shapely.Polygon, floor: float) -> list[Obstac
     """Something in the way that is neither fabric nor this room's furniture."""
     if body.top < floor + FLUSH:
         return []
-    area = _part_in(body, shape, floor + HEADROOM)
+    is_small = body.hull.area < 0.3 and body.top < floor + HEADROOM
+    area = body.hull & shape if is_small else _part_in(body, shape, floor + HEADROOM)
     return _obstacles("other", closed(area, 0.3), max(body.bottom - floor, 0.0), body.top - floor)
 
 

@@ -1,5 +1,6 @@
 """Doors, windows and open sides, found on a room's outline by geometry alone."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -9,7 +10,7 @@ import shapely
 
 from ..rooms.room import Obstacle, Opening
 from .fabric import Fabric, Index, Role, footprint, text
-from .meshes import Body, Element
+from .meshes import UNREADABLE, Body, Element
 from .plans import covering, edges, frame, grown, left_of, level, main_axis, point, polygons, rectangle, share, union
 
 DOOR_CLEARANCE = 0.6
@@ -50,9 +51,11 @@ class Gaps:
 
     def __init__(self, fabric: Fabric) -> None:
         model = fabric.model
-        found = [_filled(e, fabric) for e in model.by_type("IfcDoor") + model.by_type("IfcWindow")]
-        found += [_empty(e, fabric) for e in model.by_type("IfcOpeningElement") if not e.HasFillings]
-        found += [_measure("glazing", b, None) for b in fabric.near([Role.GLAZING])]
+        found: list[Gap | None] = [_measure("glazing", b, None) for b in fabric.near([Role.GLAZING])]
+        empty = [e for e in model.by_type("IfcOpeningElement") if not e.HasFillings]
+        for element in (*model.by_type("IfcDoor"), *model.by_type("IfcWindow"), *empty):
+            with suppress(*UNREADABLE):
+                found.append((_empty if element.is_a("IfcOpeningElement") else _filled)(element, fabric))
         self.all = [gap for gap in found if gap]
         bounds = [np.reshape(gap.plan.bounds, (2, 2)) for gap in self.all]
         self._index = Index(
@@ -249,7 +252,9 @@ def _unwalled(sides: np.ndarray, walls: shapely.Geometry) -> tuple[list[Opening]
     """Stretches with no wall behind them: the doorways within a wall, and the open sides."""
     lengths = np.linalg.norm(sides[:, 1] - sides[:, 0], axis=1)
     axes = (sides[:, 1] - sides[:, 0]) / lengths[:, None]
-    strips = [rectangle(s[0], a, (0, n), (-WALL_REACH, 0.03)) for s, a, n in zip(sides, axes, lengths, strict=True)]
+    strips = shapely.polygons(
+        sides[:, [0, 1, 1, 0]] + left_of(axes)[:, None] * np.repeat([-WALL_REACH, 0.03], 2)[:, None]
+    )
     doorways, stretches = [], []
     for (start, end), axis, length, behind in zip(
         sides, axes, lengths, shapely.intersection(strips, walls), strict=True

@@ -165,7 +165,7 @@ def _has_our_shape(space: Element) -> bool:
 def _within_walls(room: Room, plan: shapely.Geometry, fabric: Fabric) -> Room:
     """Spaces are often drawn to the middle of their walls."""
     free = plan - fabric.walls(plan, room.elevation)
-    if len(polygons(opened(free, 0.5), 0.7)) > 1 and len(polygons(free, 0.7)) > 1:
+    if len(parts := polygons(free, 0.7)) > 1 and sum(bool(opened(part, 0.5).area) for part in parts) > 1:
         free = closed(free, 0.5) & plan  # the walls that divide it stay as obstacles
     posts = [hole for part in polygons(free) for hole in map(shapely.Polygon, part.interiors) if hole.area < 1]
     shape = outline(union([free, *posts]) & plan)

@@ -12,8 +12,8 @@ EMPTY = shapely.Polygon()
 
 def polygons(area: shapely.Geometry, least: float = 1e-6) -> list[shapely.Polygon]:
     """The polygons in any geometry that have at least a given area, largest first."""
-    parts = shapely.get_parts(shapely.get_parts(area))
-    return sorted((p for p in parts if p.geom_type == "Polygon" and p.area >= least), key=lambda p: -p.area)
+    parts = [area] if isinstance(area, shapely.Polygon) else shapely.get_parts(shapely.get_parts(area))
+    return sorted((p for p in parts if isinstance(p, shapely.Polygon) and p.area >= least), key=lambda p: -p.area)
 
 
 def union(areas: Iterable[shapely.Geometry]) -> shapely.Geometry:
@@ -137,6 +137,8 @@ def outline(area: shapely.Geometry) -> shapely.Polygon:
     if not parts:
         return EMPTY
     floor = simplified(parts[0], 0.002)
+    if shapely.get_num_coordinates(floor) <= 9:
+        return shapely.geometry.polygon.orient(floor)
     posts = [boxed(h) for h in floor.interiors if len(h.coords) > 9 and shapely.Polygon(h).area < 1]
     # Chords cut a hollow curve short on the inside. Where they would leave the floor, the curve stays.
     floor = simplified(polygons(floor & simplified(floor, 0.015).buffer(0) - union(posts))[0], 0.002)
