@@ -332,3 +332,12 @@ def test_pieces_are_known_by_shape_and_by_use():
     building.piece("Table", box(3, 3.2, 4.6, 4), 0.74)
     building.piece("Treadmill", box(3, 0, 4.8, 2), 0.5)
     assert [e.category for e in only(building).entities] == ["double bed", "nightstand", "desk", OTHER]
+
+
+def test_a_unit_with_a_tap_is_a_sink_and_a_tall_cupboard_in_a_bedroom_a_wardrobe():
+    building, _ = one_room("Bedroom")
+    unit, tap = building.prism(box(0, 3.4, 1.2, 4), 0, 0.9), building.prism(box(0.55, 3.75, 0.6, 3.95), 0.9, 1.15)
+    building.add("IfcFurnishingElement", unit, tap, Name="Base cabinet")
+    building.piece("Base cabinet", box(1.2, 3.4, 2.4, 4), 1.15)
+    building.piece("Cabinet", box(4.4, 0, 5, 1.6), 2.0)
+    assert [e.category for e in only(building).entities] == ["kitchen sink", "base cabinet", "wardrobe"]

@@ -26,6 +26,7 @@ _TYPICAL = (  # category, whether its top is flat, and the ranges of its length,
     ("bathtub", None, (1.5, 1.9), (0.68, 0.85), (0.48, 0.68)),
     ("sofa", False, (1.5, 2.8), (0.75, 1.05), (0.7, 0.95)),
     ("base cabinet", None, (0.56, 4.5), (0.56, 0.66), (0.84, 0.95)),
+    ("kitchen sink", False, (0.75, 2.0), (0.56, 0.66), (1.05, 1.3)),
     ("wardrobe", True, (0.8, 4.0), (0.55, 0.68), (1.8, 2.5)),
     ("coffee table", True, (0.8, 1.4), (0.45, 0.9), (0.33, 0.48)),
     ("chair", False, (0.38, 0.6), (0.38, 0.6), (0.75, 1.05)),
@@ -78,6 +79,8 @@ def with_uses(room: Room) -> Room:
                 return "desk"
             case "dining table" | "desk", "meeting room":
                 return "meeting table"
+            case "cupboard", "bedroom" | "main bedroom" | "single bedroom" if piece.size[2] > 1.7:
+                return "wardrobe"
             case "washbasin", "kitchen" | "break room" | "open-plan living":
                 return "inset sink" if piece.z > 0.4 else "kitchen sink"
             case "vanity", "kitchen" | "break room" | "open-plan living":
@@ -130,6 +133,12 @@ def _by_shape(body: Body, size: Size, floor: float) -> str:
     return OTHER
 
 
+def _has_tap(body: Body, floor: float) -> bool:
+    """Does something slender rise from a kitchen unit's top?"""
+    above = body.vertices[body.vertices[:, 2] > floor + 1.0, :2]
+    return body.bottom < floor + 0.1 and 1.05 < body.top - floor < 1.35 and np.ptp(above, axis=0).max() < 0.35
+
+
 def _existing(body: Body, label: str, category: str, room: Room, fabric: Fabric) -> list[Entity]:
     axis, placed = main_axis(body.hull), fabric.placement(body.element)
     own = None if placed is None else level(placed[:2, 0])
@@ -138,6 +147,8 @@ def _existing(body: Body, label: str, category: str, room: Room, fabric: Fabric)
     origin, z, height = body.low[:2], body.bottom - room.elevation, body.top - body.bottom
     if z > 1.1 and category in ("base cabinet", "cupboard"):
         category = "wall cabinet"
+    elif category == "base cabinet" and _has_tap(body, room.elevation):
+        category = "kitchen sink"
     elif z > 0.4 and category == "kitchen sink":
         category = "inset sink"
     may_bend = category in _SPLIT and body.hull.area > 1.0

@@ -68,11 +68,12 @@ def summary(outcomes: Sequence[Outcome]) -> str:
     for outcome in done:
         if outcome.room.type_source == "guess":
             groups[f"Guessed to be {outcome.room.room_type} (--type overrides)"].append(outcome.room.title)
-    for outcome in outcomes:
-        if outcome.layouts and outcome.missing:
+    for outcome in done:
+        if outcome.missing:
             groups[f"No place for {', '.join(outcome.missing)}"].append(outcome.room.title)
     for outcome in outcomes:
         if outcome.skipped:
-            groups[f"Skipped ({outcome.skipped})"].append(outcome.room.title)
+            lacks = f"; lacks {', '.join(outcome.missing)}" if outcome.missing else ""
+            groups[f"Skipped ({outcome.skipped}{lacks})"].append(outcome.room.title)
     lines += [f"{heading}: {'; '.join(titles)}" for heading, titles in groups.items()]
     return "".join(f"{_line(line)}\n" for line in lines)

@@ -1,13 +1,17 @@
-"""What the furniture already in a room still lacks: seats at a bare table, a bowl in a worktop's hole."""
+"""What the furniture already in a room still lacks: seats at a bare table, a mirror over a basin, and the like."""
 
 from dataclasses import replace
+
+import shapely
 
 from ..rooms.catalogue import item_of
 from ..rooms.programmes import Programme
 from ..rooms.room import Entity
-from .floor import Floor
+from .floor import LEAN, Floor
 from .groups import companion_options
 from .site import Blockers, Layer
+
+DECOR = frozenset({"rug", "side table"})
 
 
 def completed(floor: Floor, programme: Programme) -> Floor:
@@ -17,10 +21,23 @@ def completed(floor: Floor, programme: Programme) -> Floor:
         for piece in (*_seats(host, wanted), *_bowl(floor, host, wanted)):
             if piece.z > 0.5 or _beside(floor, host).fit([piece], Layer.AISLE)[0]:
                 floor = floor.plus([piece]) or floor
+        for piece in _companions(floor, host, programme.banned):
+            floor = floor.plus([piece]) or floor
     return floor
 
 
+def _companions(floor: Floor, host: Entity, banned: frozenset[str]) -> list[Entity]:
+    """Only of kinds that the room's owner has not chosen at all, and only where the host's back is to a wall."""
+    room = floor.site.room
+    if room.shape.boundary.distance(shapely.Point(host.at(0, host.size[1] / 2))) > LEAN:
+        return []
+    unwanted = banned | DECOR | {e.category for e in room.entities}
+    return [piece for piece, _ in _beside(floor, host).companions(host, unwanted)]
+
+
 def _seats(host: Entity, wanted: set[str]) -> list[Entity]:
+    if host.size[2] > item_of(host.category).sizes[0][2] + 0.08:  # too tall for a bare top: its seats are in its body
+        return []
     companions = [c for c in item_of(host.category).companions if item_of(c.piece).family == "chair"]
     return [options[0] for c in companions if c.piece in wanted for options in companion_options(host, c)]
 

@@ -17,6 +17,7 @@ from .site import Blockers, Layer, Site
 
 LEAN = 0.3  # a piece this near a wall still stands against it, past a pipe or a curve
 FLAT = 0.05  # anything lower is walked over
+PASSABLE = ("chair", "office chair", "bar stool", "toilet cubicle")  # moved aside, or entered
 _EVERYTHING, _BODIES = int(~Layer(0)), int(Layer.FABRIC | Layer.SOLID | Layer.RUN)
 
 
@@ -71,8 +72,7 @@ class Floor:
             rows += [(quads_at(entity, claim.clear), 0.0, STANDING, Layer.CLEAR)]
             targets += _targets(entity, claim)
         standing = [e for e in solid if e.z < 1.0 and e.top > 0.2]
-        passable = ("chair", "office chair", "bar stool", "toilet cubicle")
-        paths = Paths.of(site, [e.footprint for e in standing if e.category not in passable])
+        paths = Paths.of(site, [e.footprint for e in standing if e.category not in PASSABLE])
         reached = paths.reached(tuple(targets))
         assert reached is not None
         paths = replace(paths, targets=tuple(t for t, ok in zip(targets, reached, strict=True) if ok))
@@ -210,7 +210,7 @@ class Floor:
         self, pieces: list[Entity], body: np.ndarray | None = None, targets: tuple[shapely.Geometry, ...] = ()
     ) -> "Floor | None":
         """The room with derived pieces in it; None if they cut off a door or a piece."""
-        standing = [e.corners for e in pieces if e.z < 1.0 and e.top > FLAT]
+        standing = [e.corners for e in pieces if e.z < 1.0 and e.top > FLAT and e.category not in PASSABLE]
         bodies = np.array(standing if body is None else [*body, *standing]).reshape(-1, 4, 2)
         paths = self.paths.around(bodies, targets)
         if paths is None:

@@ -53,10 +53,10 @@ def _faces_blank_wall(s: Spots) -> np.ndarray:
     return s.blank[:, AHEAD] @ (0.6, 0.2, 0.2) * between(s.to_walls[:, AHEAD[0]], 2.1, 3.6, 1.2)
 
 
-def _flanks_sofa(s: Spots) -> np.ndarray | float:
+def _flanks_sofa(s: Spots) -> np.ndarray:
     sofas = s.floor.family("sofa")
     if not sofas:
-        return 0.6
+        return 0.6 * (s.to_walls[:, BEHIND] <= LEAN)
     sofa = sofas[0]
     x, y = (v[:, 0] for v in s.own(np.array([sofa.at(0, -sofa.size[1] / 2 - 0.85)])))
     across = np.abs(s.front @ (np.cos(sofa.facing), np.sin(sofa.facing))) < 0.3
@@ -96,7 +96,7 @@ def _joins_run(s: Spots) -> np.ndarray | float:
         return 0.0
     parallel, across = _to_runs(s)
     galley = between(parallel[:, AHEAD[0]], 1.1, 1.7, 0.5)
-    return np.where(across[:, :2].min(1) < 0.03, 1.0, 1.8 * galley - 1.5)
+    return np.where(across[:, :2].min(1) < 0.03, 1.0, 2.5 * galley - 2.2)
 
 
 def _enough_worktop(s: Spots) -> np.ndarray:
