@@ -1,0 +1,199 @@
+"""What the shipped weights make of rooms."""
+
+import math
+from dataclasses import replace
+
+import pytest
+import shapely
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from plans import any_room, box_room, faults, moved, named
+from roomwright.api import Wishes, furnish_room
+from roomwright.files import ASSETS
+from roomwright.rooms.programmes import programme_for
+from roomwright.rooms.room import Entity, Obstacle, Opening
+from roomwright.sbm.furnisher import Furnisher
+
+seeds = st.integers(0, 10**6)
+BEDROOM = box_room("bedroom", 4.2, 3.8)
+
+
+def furnished(room, **wishes):
+    return furnish_room(room, Wishes(**wishes)).room
+
+
+def box(x0, y0, x1, y1):
+    return (x0, y0), (x1, y0), (x1, y1), (x0, y1)
+
+
+@pytest.mark.parametrize(
+    ("room_type", "width", "depth", "essentials"),
+    [
+        ("main bedroom", 4.2, 3.8, {"double bed", "nightstand", "wardrobe"}),
+        ("single bedroom", 3.2, 3.0, {"single bed", "wardrobe"}),
+        ("living room", 5.0, 4.0, {"sofa", "coffee table", "tv"}),
+        ("dining room", 4.0, 3.6, {"chair"}),
+        ("kitchen", 3.6, 3.0, {"worktop", "kitchen sink", "cooker", "refrigerator", "wall cabinet"}),
+        ("open-plan living", 8.0, 5.0, {"sofa", "kitchen sink", "cooker", "refrigerator", "chair"}),
+        ("bathroom", 2.6, 2.2, {"toilet"}),
+        ("toilet", 1.3, 2.1, {"toilet", "washbasin"}),
+        ("public toilet", 5.0, 3.5, {"toilet cubicle", "toilet", "washbasin"}),
+        ("office", 3.6, 3.4, {"desk", "office chair"}),
+        ("meeting room", 5.5, 4.0, {"meeting table", "chair"}),
+        ("classroom", 8.5, 7.0, {"school desk", "chair", "whiteboard"}),
+        ("laundry", 2.4, 2.0, {"washing machine"}),
+        ("entrance hall", 2.6, 2.4, {"coat rack"}),
+    ],
+)
+def test_an_ordinary_room_gets_its_essentials(room_type, width, depth, essentials):
+    outcome = furnish_room(box_room(room_type, width, depth))
+    assert essentials <= {e.category for e in outcome.room.entities}
+    assert outcome.missing == ()
+    assert faults(outcome.room) == []
+
+
+@settings(max_examples=80)
+@given(seeds)
+def test_any_room_gets_sound_layouts_or_a_reason(seed):
+    room = any_room(seed)
+    outcome = furnish_room(room)
+    assert outcome.skipped == (None if outcome.room.entities else "nothing fits")
+    for layout in outcome.layouts:
+        assert faults(replace(room, entities=layout.entities)) == []
+
+
+@given(seeds, st.floats(-5e5, 5e5), st.floats(-5e6, 5e6), st.floats(-math.pi, math.pi))
+def test_a_moved_and_turned_room_gets_the_moved_and_turned_layout(seed, dx, dy, angle):
+    room = any_room(seed)
+    expected, found = moved(furnished(room), dx, dy, angle), furnished(moved(room, dx, dy, angle))
+    assert [(e.category, e.size) for e in found.entities] == [(e.category, e.size) for e in expected.entities]
+    for a, b in zip(found.entities, expected.entities, strict=True):
+        assert math.dist(a.center, b.center) < 0.002
+        assert math.cos(a.facing - b.facing) > 0.9999
+
+
+def test_the_seed_decides_the_layout():
+    room, programme = box_room("living room", 6, 5), programme_for("living room", 30)
+    first, again = (Furnisher(ASSETS / "sbm.safetensors") for _ in range(2))
+    others = {first.layouts(room, programme, seed)[0].entities for seed in range(1, 5)}
+    assert first.layouts(room, programme, 0) == again.layouts(room, programme, 0)
+    assert len(others) > 1
+
+
+def test_alternatives_differ_and_rank_below_the_best():
+    layouts = furnish_room(BEDROOM).layouts
+    assert len({layout.entities for layout in layouts}) == len(layouts) > 1
+    assert layouts[0].score == max(layout.score for layout in layouts)
+
+
+def test_a_bed_has_its_head_against_a_wall():
+    (bed,) = named(furnished(BEDROOM), "double bed")
+    assert BEDROOM.shape.exterior.distance(shapely.Point(bed.at(0, bed.size[1] / 2))) < 0.01
+
+
+def test_a_sofa_faces_the_tv():
+    sofa, tv = named(furnished(box_room("living room", 5, 4)), "sofa", "tv")
+    assert math.cos(sofa.facing - tv.facing) < -0.99
+    assert shapely.LineString([sofa.center, sofa.at(0, -5)]).distance(tv.footprint) < 0.5
+
+
+@pytest.mark.parametrize("size", [(3.6, 3.0), (2.3, 4.0), (4.5, 4.2)])
+def test_a_kitchen_is_a_run_under_a_worktop_that_keeps_the_window_free(size):
+    room = furnished(box_room("kitchen", *size))
+    tops = named(room, "worktop")
+    surface = shapely.union_all([top.footprint.buffer(0.002) for top in tops])
+    below = named(room, "base cabinet", "filler", "kitchen sink", "cooker", "dishwasher")
+    assert all(surface.contains(e.footprint) for e in below)
+    assert surface.area == pytest.approx(sum(e.footprint.area for e in below), rel=0.03)
+    assert sum(len(top.cutouts) for top in tops) == 2
+    window = shapely.LineString([room.windows[0].a, room.windows[0].b])
+    assert all((window & e.footprint.buffer(0.005)).length < 0.02 for e in named(room, "wall cabinet"))
+
+
+def test_existing_furniture_stays_and_counts():
+    bed = Entity("single bed", (3.7, 2.8), (1.0, 2.0, 0.5), -math.pi / 2)
+    room = furnished(replace(BEDROOM, entities=(bed,)))
+    assert named(room, "single bed", "double bed") == [bed]
+    assert named(room, "wardrobe")
+    assert faults(room) == []
+
+
+def test_a_bare_table_gets_chairs():
+    table = Entity("dining table", (2.2, 2.2), (1.8, 0.9, 0.75), -math.pi / 2)
+    room = furnished(box_room("dining room", 4.4, 4.2, entities=(table,)))
+    assert named(room, "dining table", "round table") == [table]
+    assert len(named(room, "chair")) == 6
+
+
+def test_a_table_whose_body_holds_its_chairs_gets_no_more():
+    suite = Entity("dining table", (2.2, 2.2), (1.8, 1.6, 0.95), -math.pi / 2)
+    assert named(furnished(box_room("dining room", 4.4, 4.2, entities=(suite,))), "chair") == []
+
+
+def test_a_lone_bed_gets_nightstands_but_a_chosen_one_stays_alone():
+    bed = Entity("double bed", (3.15, 1.9), (1.6, 2.1, 0.6), math.pi)
+    chosen = Entity("nightstand", (4.0, 2.95), (0.4, 0.4, 0.5), math.pi)
+    assert len(named(furnished(replace(BEDROOM, entities=(bed,))), "nightstand")) == 2
+    assert named(furnished(replace(BEDROOM, entities=(bed, chosen))), "nightstand") == [chosen]
+
+
+def test_tall_pieces_keep_out_from_under_a_low_roof():
+    slope = Obstacle("ceiling", box(0, 2.3, 4.2, 3.8), bottom=1.3)
+    (wardrobe,) = named(furnished(replace(BEDROOM, obstacles=(slope,))), "wardrobe")
+    assert wardrobe.corners[:, 1].max() < 2.31
+
+
+def test_nothing_leans_on_an_open_side():
+    room = furnished(replace(BEDROOM, open_sides=(Opening((4.2, 0), (4.2, 3.8)),)))
+    assert all(e.at(0, e.size[1] / 2)[0] < 4.1 for e in named(room, "double bed", "wardrobe"))
+    assert named(room, "double bed")
+
+
+def test_an_open_office_is_filled_zone_by_zone():
+    room = furnished(box_room("office", 24, 12))
+    desks = named(room, "desk")
+    assert len(desks) >= 24
+    assert {int(desk.center[0] // 8) for desk in desks} == {0, 1, 2}
+    assert faults(room) == []
+
+
+def test_stalls_in_the_model_each_get_one_toilet():
+    sides = [Obstacle("other", box(x, 2.0, x + 0.04, 3.5), 0.15, 2.0) for x in (1.0, 2.0)]
+    front = Obstacle("other", box(0, 1.96, 2.04, 2.0), 0.15, 2.0)
+    ways = [Obstacle("keep clear", box(x, 1.5, x + 0.6, 2.3)) for x in (0.2, 1.2)]
+    room = furnished(box_room("public toilet", 4.5, 3.5, windows=(), obstacles=(*sides, front, *ways)))
+    assert sorted((int(e.center[0]), e.center[1] > 2) for e in named(room, "toilet")) == [(0, True), (1, True)]
+    assert named(room, "washbasin")
+
+
+def test_pieces_can_be_asked_for_and_left_out():
+    room = furnished(box_room("office", 7, 5), include={"Desks": 2, "sofa": 1}, exclude=["storage", "plant"])
+    assert (len(named(room, "desk")), len(named(room, "sofa"))) == (2, 1)
+    assert named(room, "cupboard", "filing cabinet", "plant") == []
+
+
+def test_what_does_not_fit_is_named():
+    outcome = furnish_room(box_room("toilet", 1.3, 2.1), Wishes(include={"double bed": 1}))
+    assert outcome.missing == ("double bed",)
+
+
+def test_a_piece_can_come_in_the_size_of_the_users_type():
+    room = furnished(BEDROOM, sizes={"double bed": (1.52, 2.03, 1.2)})
+    assert [bed.size for bed in named(room, "double bed")] == [(1.52, 2.03, 1.2)]
+    assert named(furnished(BEDROOM), "double bed")[0].size != (1.52, 2.03, 1.2)
+
+
+@pytest.mark.parametrize(
+    ("room", "reason"),
+    [
+        (box_room("corridor", 8, 1.5), "corridor: left empty"),
+        (box_room("bedroom", 1.2, 1.0), "nothing fits"),
+        (box_room("office", 200, 100), "past the limit"),
+        (replace(BEDROOM, polygon=(), problem="it has no shape"), "it has no shape"),
+    ],
+)
+def test_a_skipped_room_has_its_reason(room, reason):
+    outcome = furnish_room(room)
+    assert reason in outcome.skipped
+    assert outcome.room.entities == ()

@@ -1,0 +1,87 @@
+import math
+
+import pytest
+import safetensors.torch
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from plans import box_room
+from roomwright.errors import InputError
+from roomwright.files import ASSETS
+from roomwright.rooms.programmes import programme_names
+from roomwright.rooms.room import Entity
+from roomwright.rooms.walls import walls_of
+from roomwright.sbm import model as weights
+from roomwright.sbm.tokens import COLUMNS, KINDS, Tokenizer, refer
+from roomwright.sbm.vocabulary import Vocabulary
+
+ROOM = box_room("bedroom", 4, 3)
+
+
+@pytest.fixture(scope="module")
+def model():
+    return weights.load_weights(ASSETS / "sbm.safetensors")
+
+
+def test_the_shipped_weights_know_every_piece_and_programme(model):
+    assert model.vocabulary == Vocabulary.current()
+    assert len(programme_names()) >= 12
+
+
+def test_tokens_come_in_the_papers_order(model):
+    tokens = Tokenizer(ROOM, model.vocabulary).envelope("main bedroom")
+    assert [KINDS[kind] for kind in tokens.labels[:, 0]] == ["topology", "layout", *["wall"] * 4, "door", "window"]
+    assert tokens.values[-2:, COLUMNS["t"]].ravel().tolist() == [0.125, 0.5]
+
+
+@given(st.integers(0, 3), st.floats(0.7, 2.3), st.floats(0, 0.25))
+def test_a_piece_is_referred_to_the_wall_behind_it(wall, along, offset):
+    walls = walls_of(ROOM)
+    center = walls.start[wall] + along * walls.along[wall] + (offset + 0.3) * walls.inward[wall]
+    found = refer(Entity("wardrobe", tuple(center), (1.2, 0.6, 2.1), walls.angle[wall]), walls)
+    assert found == pytest.approx((wall, 0, offset, along))
+
+
+def test_absent_cells_add_exactly_zero(model):
+    labels, values = torch.zeros(2, 7, dtype=torch.long), torch.full((2, 23), math.nan)
+    values[1, COLUMNS["t"]] = 0
+    absent, zero = model.embedding(labels, values)
+    assert not absent.any()
+    assert zero.any()
+
+
+def test_the_cache_gives_what_a_whole_pass_gives(model):
+    x, step = torch.randn(1, 8, model.config.width, generator=torch.manual_seed(0)), torch.tensor([0] * 5 + [1, 2, 3])
+    whole, _ = model.backbone(x, step <= step[:, None])
+    parts, cache = [], None
+    for part in x.split([5, 1, 1, 1], 1):
+        hidden, cache = model.backbone(part, cache=cache)
+        parts.append(hidden)
+    assert torch.allclose(torch.cat(parts, 1), whole, atol=1e-4)
+
+
+def test_a_piece_newer_than_the_weights_is_placed_like_its_family():
+    old = Vocabulary([], ["sofa", "double bed"], [])
+    assert (old.category("single bed"), old.category("toilet")) == (2, None)
+
+
+def test_weights_survive_saving(model, tmp_path):
+    weights.save_weights(model, tmp_path / "w.safetensors")
+    again = weights.load_weights(tmp_path / "w.safetensors").state_dict()
+    assert all(torch.equal(tensor, again[name]) for name, tensor in model.state_dict().items())
+
+
+@pytest.mark.parametrize("content", [b"", b"text", safetensors.torch.save({"x": torch.zeros(1)})])
+def test_other_files_are_refused_as_weights(content, tmp_path):
+    (path := tmp_path / "w.safetensors").write_bytes(content)
+    with pytest.raises(InputError, match="not a Roomwright weights file"):
+        weights.load_weights(path)
+
+
+def test_weights_from_a_newer_version_are_refused(model, tmp_path, monkeypatch):
+    with monkeypatch.context() as future:
+        future.setattr(weights, "FORMAT_VERSION", 99)
+        weights.save_weights(model, tmp_path / "w.safetensors")
+    with pytest.raises(InputError, match="newer Roomwright"):
+        weights.load_weights(tmp_path / "w.safetensors")
