@@ -190,10 +190,10 @@ def _fabric(rooms: Sequence[Room]) -> Iterator[Mark]:
             ring = np.array([*obstacle.polygon, *obstacle.polygon[:1]]).reshape(-1, 2)
             if obstacle.kind != "ceiling" or obstacle.bottom < 2:
                 yield Mark([ring], OBSTACLES.get(obstacle.kind, DASHED) if obstacle.bottom < 1.5 else DASHED)
-    yield from _doors(rooms)
+    yield from door_marks(rooms)
 
 
-def _doors(rooms: Sequence[Room]) -> Iterator[Mark]:
+def door_marks(rooms: Sequence[Room]) -> Iterator[Mark]:
     doors = [(room, door) for room in rooms for door in room.doors if door.width]
     inward = shapely.multipoints([np.add(d.a, d.b) / 2 for _, d in doors if d.swing == "in"] or np.empty((0, 2)))
     leaves, thin = [], []

@@ -65,7 +65,7 @@ def navigability(room: Room) -> tuple[float, float] | None:
     return len(reached) / ratios.size, float(((reached - 1) / 2).clip(0, 1).mean()) if len(reached) else 1.0
 
 
-def _nest(a: Entity, b: Entity) -> bool:
+def nest(a: Entity, b: Entity) -> bool:
     """May they share floor: a chair under a table, an appliance in casework?"""
     return any(
         (_family(p) == "chair" and _family(q) in ("table", "desk", "kitchen island", "worktop"))
@@ -86,7 +86,7 @@ def overlap_clearance(room: Room) -> float:
     prints = np.array([e.footprint for e in pieces])
     shared: list[list[shapely.Geometry]] = [[] for _ in pieces]
     for i, j in shapely.STRtree(prints).query(prints, "intersects").T:
-        if i != j and not _nest(pieces[i], pieces[j]):
+        if i != j and not nest(pieces[i], pieces[j]):
             shared[i].append(prints[i] & prints[j])
     covered = np.array([shapely.union_all(parts) for parts in shared])
     of_pieces = (shapely.area(covered) / shapely.area(prints).clip(1e-9)).mean()
