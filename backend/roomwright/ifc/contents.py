@@ -12,10 +12,12 @@ import shapely
 from ..rooms.catalogue import item_of
 from ..rooms.naming import category_from_name, category_from_words, names_no_kind
 from ..rooms.room import OTHER, Entity, Obstacle, Room, Size
+from .authoring import upright
 from .fabric import Fabric, Role, ancestors, footprint, names, text
 from .furniture import PIECE_PSET
 from .meshes import UNREADABLE, Body, Element, shadow, tessellate
 from .obstacles import HEADROOM, obstacle_of
+from .own_types import origin_from
 from .plans import boxes, frame, left_of, level, main_axis, point, polygons, share
 
 _HIGH_BACKED = {"bed", "sofa", "armchair", "chair", "toilet", "washbasin", "kitchen sink"}
@@ -59,7 +61,8 @@ def with_contents(rooms: Sequence[Room], fabric: Fabric) -> list[Room]:
             if not _is_massing(body, rooms[i]):
                 obstacles[i] += obstacle_of(body, rooms[i].shape, rooms[i].elevation)
     for element in fabric.ours:
-        if (piece := _ours(element, fabric)) and (reached := touched(piece.footprint, piece.z, piece.top)):
+        piece = our_entity(fabric.model, element, fabric.placement(element), fabric.scale)
+        if piece and (reached := touched(piece.footprint, piece.z, piece.top)):
             entities[reached[0]].append(replace(piece, z=round(piece.z - rooms[reached[0]].elevation, 6)))
     return [
         replace(room, entities=tuple(found), obstacles=room.obstacles + tuple(more))
@@ -81,10 +84,8 @@ def with_uses(room: Room) -> Room:
                 return "meeting table"
             case "cupboard", "bedroom" | "main bedroom" | "single bedroom" if piece.size[2] > 1.7:
                 return "wardrobe"
-            case "washbasin", "kitchen" | "break room" | "open-plan living":
+            case "washbasin" | "vanity", "kitchen" | "break room" | "open-plan living":
                 return "inset sink" if piece.z > 0.4 else "kitchen sink"
-            case "vanity", "kitchen" | "break room" | "open-plan living":
-                return "base cabinet"
         return piece.category
 
     return replace(room, entities=tuple(e if e.ours else replace(e, category=use(e)) for e in room.entities))
@@ -209,13 +210,15 @@ def _cutouts(piece: Entity, plan: shapely.Geometry) -> tuple[tuple[float, float,
     return tuple(sorted(found))
 
 
-def _ours(element: Element, fabric: Fabric) -> Entity | None:
-    """One of our own pieces, with `z` in world terms."""
+def our_entity(model: ifcopenshell.file, element: Element, placed: np.ndarray | None, scale: float) -> Entity | None:
+    """One of our own pieces, from its world matrix in metres, with `z` in world terms."""
     values = ifcopenshell.util.element.get_pset(element, PIECE_PSET, should_inherit=False)
-    placed, sides = fabric.placement(element), [values.get(side) for side in ("Width", "Depth", "Height")]
+    sides = [values.get(side) for side in ("Width", "Depth", "Height")]
     if placed is None or not all(isinstance(side, float) and side > 0 for side in sides):
         return None
-    width, depth, height = (round(side * fabric.scale, 6) for side in sides)
+    width, depth, height = (round(side * scale, 6) for side in sides)
+    if origin := origin_from(values, scale):
+        placed = placed @ upright(*origin.inverse())
     piece = Entity(
         str(values.get("Category") or OTHER),
         point(placed[:2, 3]),
@@ -226,6 +229,6 @@ def _ours(element: Element, fabric: Fabric) -> Entity | None:
         guid=element.GlobalId,
         ours=True,
     )
-    if piece.category == "worktop" and (body := tessellate(fabric.model, [element]).get(element.id())):
+    if piece.category == "worktop" and (body := tessellate(model, [element]).get(element.id())):
         return replace(piece, cutouts=_cutouts(piece, body.plan))
     return piece

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 
 import ifcopenshell
 import ifcopenshell.util.element
@@ -13,11 +14,17 @@ from ..rooms.room import Entity, Room
 from ..shapes import piece_name
 from .authoring import Author, Instance, has_property_set, upright
 from .furniture_types import Design, is_our_type, occurrence_class, type_for
-from .removal import delete
+from .own_types import origin_properties, own_type_for
+from .piece import OwnType, Pose
+from .removal import Doomed, delete
 from .representations import mapped
 from .spaces import space_for
 
 PIECE_PSET = "Roomwright_Piece"
+
+
+def pose_of(entity: Entity, floor: float) -> Pose:
+    return Pose(*entity.center, floor + entity.z, entity.facing + math.pi / 2)
 
 
 class FurnitureWriter:
@@ -26,10 +33,11 @@ class FurnitureWriter:
     def __init__(self, model: ifcopenshell.file) -> None:
         self._author = Author(model)
 
-    def add(self, room: Room, entities: Sequence[Entity]) -> list[str]:
+    def add(self, room: Room, entities: Sequence[Entity], own: Sequence[OwnType | None] = ()) -> list[str]:
         """Put new pieces into a room's space, all of them or none, and return their GlobalIds in order.
 
         A derived room gets its space or that space's shape first, even if there are no pieces.
+        `own` holds, for each piece, the user's type that it is to have, or None for one of ours.
         """
         author = self._author
         for entity in entities:
@@ -39,39 +47,46 @@ class FurnitureWriter:
         with author.all_or_nothing():
             space = space_for(author, room)
             frame = author.frame_of(space)
-            designs = [Design.of(entity) for entity in entities]
-            pieces = [self._piece(room, e, design, *frame) for e, design in zip(entities, designs, strict=True)]
-            by_design = defaultdict(list)
-            for design, piece in zip(designs, pieces, strict=True):
-                by_design[design].append(piece)
-            for design, alike in by_design.items():
-                self._assign_type(type_for(author, design), alike)
+            pieces, by_type = [], defaultdict(list)
+            for entity, theirs in zip_longest(entities, own):
+                design = Design.of(entity)
+                kind = own_type_for(author, theirs) if theirs else type_for(author, design)
+                pieces.append(self._piece(room, entity, design, kind, theirs, *frame))
+                by_type[kind].append(pieces[-1])
+            for kind, alike in by_type.items():
+                self._assign_type(kind, alike)
             if pieces:
-                key = f"{room.id}/contents"
-                author.rooted("IfcRelContainedInSpatialStructure", key, RelatedElements=pieces, RelatingStructure=space)
+                self._contain(space, pieces)
             return [piece.GlobalId for piece in pieces]
 
-    def remove(self, guids: Iterable[str]) -> list[str]:
+    def remove(self, guids: Iterable[str], notify: Doomed | None = None) -> list[str]:
         """Delete those of the pieces that are ours, and all that only they used. Returns their GlobalIds.
 
-        Spaces stay, as the user may have built on them.
+        Spaces stay, as the user may have built on them. `notify` is shown each entity just before it goes.
         """
         author, model = self._author, self._author.model
         found = {guid: author.find(guid) for guid in guids}
         ours = {guid: e for guid, e in found.items() if e and e.is_a("IfcElement") and has_property_set(e, PIECE_PSET)}
         kinds = {ifcopenshell.util.element.get_type(piece) for piece in ours.values()} - {None}
         author.forget()
-        delete(model, ours.values())
-        delete(model, [kind for kind in kinds if not self._typing(kind) and is_our_type(author, kind)])
+        delete(model, ours.values(), notify)
+        delete(model, [kind for kind in kinds if not self._typing(kind) and is_our_type(author, kind)], notify)
         return list(ours)
 
     def _piece(
-        self, room: Room, entity: Entity, design: Design, parent: Instance | None, into_parent: np.ndarray
+        self,
+        room: Room,
+        entity: Entity,
+        design: Design,
+        kind: Instance,
+        own: OwnType | None,
+        parent: Instance | None,
+        into_parent: np.ndarray,
     ) -> Instance:
         author = self._author
-        kind = type_for(author, design)
         x, y = entity.center
-        axes = author.axes(into_parent @ upright(x, y, room.elevation + entity.z, entity.facing + math.pi / 2))
+        pose = pose_of(entity, room.elevation)
+        axes = author.axes(into_parent @ upright(*(pose.of(own.origin) if own else pose)))
         piece = author.rooted(
             occurrence_class(author, kind),
             f"{room.id}/{design.tag}/{x:.3f}/{y:.3f}/{entity.z:.3f}",
@@ -84,9 +99,14 @@ class FurnitureWriter:
         properties = {
             "Category": ("IfcLabel", entity.category),
             **{name: ("IfcLengthMeasure", length) for name, length in sides},
+            **(origin_properties(author, own.origin) if own else {}),
         }
         author.attach_properties(piece, PIECE_PSET, properties)
         return piece
+
+    def _contain(self, space: Instance, pieces: list[Instance]) -> None:
+        key = f"{space.GlobalId}/contents"
+        self._author.rooted("IfcRelContainedInSpatialStructure", key, RelatedElements=pieces, RelatingStructure=space)
 
     def _typing(self, kind: Instance) -> Sequence[Instance]:
         return kind.ObjectTypeOf if self._author.is_2x3 else kind.Types

@@ -56,8 +56,8 @@ def is_our_type(author: Author, kind: Instance) -> bool:
 
 
 def occurrence_class(author: Author, kind: Instance) -> str:
-    if author.is_2x3:
-        return "IfcFurnishingElement" if kind.is_a("IfcFurnitureType") else "IfcFlowTerminal"
+    if author.is_2x3 and not kind.is_a("IfcBuildingElementProxyType"):
+        return "IfcFurnishingElement" if kind.is_a("IfcFurnishingElementType") else "IfcFlowTerminal"
     return kind.is_a().removesuffix("Type")
 
 

@@ -1,10 +1,12 @@
 """Deleting entities together with whatever only they used."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import ifcopenshell
 
 from .authoring import MARK, Instance, is_our_history
+
+Doomed = Callable[[Instance], None]
 
 # These go when their last user does. Anything else stays unless it bears our mark: it may be the user's library.
 _PARTS = (
@@ -27,7 +29,7 @@ _LINKS = ("IfcRelationship", "IfcStyledItem", "IfcPresentationLayerAssignment")
 _MOST_LABELS = 4  # an entity with more referrers than this is in use, and they need not be listed
 
 
-def delete(model: ifcopenshell.file, entities: Iterable[Instance]) -> None:
+def delete(model: ifcopenshell.file, entities: Iterable[Instance], notify: Doomed | None = None) -> None:
     """Delete `entities`, the relationships left with nothing to relate, and the parts left unused."""
     # Ids throughout: touching the Python object of a deleted entity can crash the interpreter.
     doomed = {entity.id() for entity in entities}
@@ -38,6 +40,8 @@ def delete(model: ifcopenshell.file, entities: Iterable[Instance]) -> None:
         parts: set[int] = set()
         for i in [*emptied, *sorted(doomed)]:
             parts.update(part.id() for part in model.traverse(model.by_id(i), max_levels=1))
+            if notify:
+                notify(model.by_id(i))
             model.remove(model.by_id(i))
             gone.add(i)
         doomed = {i for i in parts - gone if i and _is_unused(model, model.by_id(i))}

@@ -1,0 +1,25 @@
+"""Rooms between two of our own processes. Unlike JSON Lines, this form loses nothing and checks nothing."""
+
+from dataclasses import asdict, replace
+from typing import Any
+
+from ..rooms.room import Entity, Obstacle, Opening, Room
+from .piece import Record
+
+_PARTS = {"doors": Opening, "windows": Opening, "open_sides": Opening, "obstacles": Obstacle, "entities": Entity}
+
+
+def packed(room: Room) -> Record:
+    """Without our own pieces, which the editor keeps track of."""
+    return asdict(replace(room, entities=tuple(e for e in room.entities if not e.ours)))
+
+
+def unpacked(record: Record) -> Room:
+    parts = {key: tuple(kind(**_frozen(part)) for part in record[key]) for key, kind in _PARTS.items()}
+    return Room(**_frozen(record | parts))
+
+
+def _frozen(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _frozen(member) for key, member in value.items()}
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value
