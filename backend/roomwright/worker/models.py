@@ -1,0 +1,110 @@
+"""Whole models: reading Bonsai's, and opening and saving a file where there is no Bonsai."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+import ifcopenshell
+import ifcopenshell.api.geometry
+import numpy as np
+
+from ..errors import InputError, OutputError
+from ..ifc.authoring import upright
+from ..ifc.editor import Editor
+from ..ifc.exchange import packed, unpacked
+from ..ifc.files import open_model, save_model
+from ..ifc.piece import Piece, Pose, Record
+from ..ifc.read import Survey, read_rooms
+from ..rooms.programmes import programme_for
+from ..rooms.room import Room
+from .layouts import choices
+from .meshes import Mesh, coloured, mesh_record
+
+OVERHEAD = 1.9  # what begins this far above a floor is hidden with the storey above
+FAR = 1000.0  # beyond this, single precision blurs millimetres
+
+
+def read_snapshot(path: str, moved: dict[str, list[list[float]]]) -> Record:
+    """`moved` has the world matrices, by entity number, of what Bonsai will only write once the user saves."""
+    model = open_model(Path(path))
+    for number, matrix in moved.items():
+        ifcopenshell.api.geometry.edit_object_placement(model, model.by_id(int(number)), np.array(matrix))
+    return _survey_record(model, read_rooms(model))
+
+
+def open_file(path: str) -> Record:
+    """The rooms, our pieces, and all else as one mesh for each level."""
+    model = open_model(Path(path))
+    survey, pieces = read_rooms(model), Editor(model).pieces()
+    ours = {piece.guid for piece in pieces}
+    elements = [e for e in model.by_type("IfcElement") if e.GlobalId not in ours and not e.is_a("IfcFeatureElement")]
+    meshes = [mesh for _, mesh in coloured(model, elements)]
+    origin = _origin(survey.rooms, meshes)
+    floors = sorted({round(room.elevation, 1) for room in survey.rooms if room.polygon})
+    levels = defaultdict(list)
+    for mesh in meshes:
+        level = int(np.searchsorted(np.add(floors, OVERHEAD), mesh.vertices[:, 2].min()))
+        levels[level].append(mesh.moved(upright(*origin.inverse())))
+    return _survey_record(model, survey) | {
+        "digest": _digest(Path(path)),
+        "origin": origin,
+        "pieces": [piece.record for piece in pieces],
+        "levels": [
+            {"above": floors[level - 1] if level else None, "mesh": mesh_record(parts)}
+            for level, parts in sorted(levels.items())
+        ],
+    }
+
+
+def save_file(
+    source: str, target: str, digests: list[str], rooms: list[Record], pieces: list[tuple[str, Record]]
+) -> str:
+    """Write `source` to `target` with just these pieces of ours, each given with its room's id. Returns its digest.
+
+    `digests` are those of the versions of `source` that may be overwritten.
+    """
+    path = Path(target)
+    if path.suffix.lower() not in (".ifc", ".ifczip"):
+        raise InputError(f"cannot tell what to write to {path}: its name must end in .ifc or .ifczip")
+    model = open_model(Path(source))
+    if path.exists() and path.samefile(source) and _digest(path) not in digests:
+        raise OutputError(f"{path} has changed since it was opened; save under another name")
+    editor, by_id = Editor(model), {room["id"]: unpacked(room) for room in rooms}
+    absent, new = {piece.guid: piece for piece in editor.pieces()}, defaultdict(list)
+    for room_id, piece in ((room_id, Piece.of(record)) for room_id, record in pieces):
+        if not (before := absent.pop(piece.guid, None)):
+            new[room_id].append(piece)
+            continue
+        if not piece.pose.is_near(before.pose):
+            editor.move(piece, by_id.get(room_id))
+        if piece.stays != before.stays or not piece.pose.is_near(before.pose):
+            editor.pin(piece)
+    editor.remove(filter(None, absent))
+    for room_id, some in new.items():
+        if room_id not in by_id:
+            raise InputError(f"a {some[0].category} stands in no room; move it into one, or delete it")
+        editor.place(by_id[room_id], some)
+    save_model(model, path)
+    return _digest(path)
+
+
+def _survey_record(model: ifcopenshell.file, survey: Survey) -> Record:
+    rooms = [
+        {"title": room.title, "area": room.area, "usual": bool(programme_for(room.room_type, room.area))}
+        | {"record": packed(room)}
+        for room in survey.rooms
+    ]
+    return {"rooms": rooms, "notes": survey.notes, "schema": model.schema, "choices": choices()}
+
+
+def _origin(rooms: Sequence[Room], meshes: Sequence[Mesh]) -> Pose:
+    """Where in the model Blender's origin is to lie."""
+    points = [(*room.polygon[0], room.elevation) for room in rooms if room.polygon] or [m.vertices[0] for m in meshes]
+    middle = np.median(points, axis=0).round() if points else np.zeros(3)
+    return Pose(*middle.tolist()) if np.abs(middle).max() > FAR else Pose()
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()

@@ -1,0 +1,94 @@
+"""How well a room works as it stands: its scores, its faults in plain words, and the overlay that shows them."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+import numpy as np
+import shapely
+from scipy.sparse import csgraph
+
+from ..ifc.piece import Record
+from ..ifc.plans import polygons
+from ..report.drawing import door_marks
+from ..report.page import METRICS
+from ..rooms.catalogue import item_of, resized
+from ..rooms.outcome import Outcome
+from ..rooms.room import Entity, Room
+from ..rules.floor import Floor
+from ..rules.groups import claim_of, quads_at
+from ..rules.metrics import nest, scores
+from ..rules.paths import Paths
+from ..rules.site import Layer
+from .layouts import Brief
+
+SLACK = 0.02  # an overlap thinner than this is no fault
+MOST_CORNERS = 300  # routes are drawn only up to here, as their cost grows with its square
+
+
+def review(brief: Record) -> Record:
+    """The brief's pieces are all that Roomwright has in the room."""
+    job = Brief.of(**brief)
+    room = job.room
+    with resized(job.wishes.sizes):
+        programme, floor = job.wishes.programme(room), Floor.of(room)
+        outcome = Outcome(room, scores=scores(room, programme) if room.entities else None)
+        ours = room.entities[len(room.entities) - len(brief["pieces"]) :]
+        faults = list(_faults(room, ours, floor))
+        missing = programme.missing(room.entities) if programme and room.entities else ()
+    quads, _, _, layer = floor.blockers
+    clear = shapely.union_all(shapely.buffer(shapely.polygons(quads[layer == Layer.CLEAR]), 0)) & room.shape
+    return {
+        "scores": {metric.name: metric.mean([outcome]) for metric in METRICS},
+        "remarks": list(dict.fromkeys([*(f"Lacks {name}" for name in missing), *(words for words, _ in faults)])),
+        "clearances": _rings(clear),
+        "faults": _rings(shapely.union_all([piece.footprint for _, piece in faults])),
+        "swings": [line.tolist() for mark in door_marks([room]) for line in mark.paths],
+        "paths": _routes(floor.paths),
+    }
+
+
+def _faults(room: Room, ours: tuple[Entity, ...], floor: Floor) -> Iterator[tuple[str, Entity]]:
+    doors = shapely.union_all(floor.paths.entrances)
+    for piece in ours:
+        core = piece.footprint.buffer(-min(SLACK, min(piece.size[:2]) / 4))
+        if not room.shape.contains(core):
+            yield f"The {piece.category} sticks out of the room", piece
+        if piece.z < 1.8 and piece.top > 0.1 and core.intersects(doors):
+            yield f"The {piece.category} blocks a door", piece
+        for other in room.entities:
+            level = min(piece.top, other.top) - max(piece.z, other.z) > 2 * SLACK
+            if other is not piece and level and core.intersects(other.footprint) and not nest(piece, other):
+                yield "The {} overlaps the {}".format(*sorted((piece.category, other.category))), piece
+        access = claim_of(item_of(piece.category), piece.size, alone=True).access
+        if item_of(piece.category).stands and access:
+            zones = [zone for rects in access for zone in shapely.polygons(quads_at(piece, rects))]
+            reached = floor.paths.reached(tuple(zones))
+            if reached is None or not reached.any():
+                yield f"The {piece.category} cannot be reached", piece
+
+
+def _routes(paths: Paths) -> list[list[list[float]]]:
+    """The shortest walks from the first door to the other doors and to the pieces."""
+    free = paths.free.simplify(0.03)
+    stops = [area & free for area in (*paths.entrances, *paths.targets)]
+    ends = [area.point_on_surface() for area in stops if not area.is_empty]
+    corners = shapely.get_coordinates([*ends, free])
+    if not len(paths.entrances) or len(ends) < 2 or len(corners) > MOST_CORNERS:
+        return []
+    pairs = np.array(list(combinations(range(len(corners)), 2)))
+    lines, walkable = shapely.linestrings(corners[pairs]), free.buffer(0.01, quad_segs=1)
+    shapely.prepare(walkable)
+    lengths = np.zeros((len(corners), len(corners)))
+    lengths[tuple(pairs.T)] = shapely.length(lines) * shapely.contains(walkable, lines)
+    _, before = csgraph.dijkstra(lengths, directed=False, indices=0, return_predecessors=True)
+    steps = set()
+    for at in range(1, len(ends)):
+        while before[at] >= 0:
+            steps.add((at, before[at]))
+            at = before[at]
+    return [corners[list(step)].tolist() for step in sorted(steps)]
+
+
+def _rings(area: shapely.Geometry) -> list[list[list[list[float]]]]:
+    """Each part's outline and holes."""
+    return [[shapely.get_coordinates(r)[:-1].tolist() for r in shapely.get_rings(part)] for part in polygons(area)]
