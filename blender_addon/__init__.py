@@ -1,0 +1,23 @@
+"""Roomwright in Blender. Registering starts no process, and imports neither NumPy nor Bonsai."""
+
+import bpy
+
+from . import command, operators, overlay, panels, preferences, state, watch, worker
+
+_CLASSES = (*preferences.CLASSES, *state.CLASSES, *operators.CLASSES, *panels.CLASSES)
+_SERVICES = (state, watch, overlay, command)
+
+
+def register() -> None:
+    for cls in _CLASSES:
+        bpy.utils.register_class(cls)
+    for service in _SERVICES:
+        service.register()
+
+
+def unregister() -> None:
+    worker.stop()
+    for service in reversed(_SERVICES):
+        service.unregister()
+    for cls in reversed(_CLASSES):
+        bpy.utils.unregister_class(cls)

@@ -1,0 +1,226 @@
+"""What the buttons do, for either host. Each is a job that returns what to tell the user."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+import bpy
+
+from . import floors, hosts, state, worker
+from .hosts import Change, Host
+from .library import Piece, Record, RoomwrightError
+from .progress import Job, announce, counted
+from .state import RoomItem
+
+NO_MODEL = "no model is open: open an IFC file first"
+
+
+def open_ifc(path: str) -> Job[str]:
+    if hosts.bonsai_has_model():
+        raise RoomwrightError("Bonsai has a project open; open another through its File menu")
+    if not Path(path).is_file():
+        raise RoomwrightError(f"cannot read {path}: there is no such file")
+    if hosts.has_bonsai():
+        bpy.ops.bim.load_project(filepath=path, should_start_fresh_session=False)
+    else:
+        from .hosts import alone
+
+        yield from alone.open_file(path)
+    return (yield from read_rooms())
+
+
+def read_rooms() -> Job[str]:
+    yield from _host().refresh(force=True)
+    worker.tell("warm_up")
+    return f"Found {_count(len(state.current().rooms), 'room')}"
+
+
+def save_ifc(path: str) -> Job[str]:
+    yield from _host().save(path)
+    return f"Saved {path}"
+
+
+def furnish(scope: str, replace: bool) -> Job[str]:
+    """A single room is always laid out anew. Of several, those that hold our pieces are left unless `replace`."""
+    host = yield from _fresh_host()
+    rooms, standing = _rooms(scope), floors.by_room(host.objects())
+    due = [room for room in rooms if scope == "ROOM" or replace or room.name not in standing]
+    done = yield from _lay_out(host, due, 0)
+    if scope == "ROOM":
+        return _outcome(rooms[0], done)
+    before = len(rooms) - len(due)
+    return f"Furnished {len(done)} of {_count(len(rooms), 'room')}" + f"; {before} had furniture already" * bool(before)
+
+
+def show_alternative(step: int) -> Job[str]:
+    host = yield from _fresh_host()
+    (room,) = _rooms("ROOM")
+    if room.alternative + step < 0:
+        return "This is the first layout"
+    return _outcome(room, (yield from _lay_out(host, [room], room.alternative + step)))
+
+
+def clear(scope: str, keep_pinned: bool) -> Job[str]:
+    host = yield from _fresh_host()
+    rooms, standing = _rooms(scope), floors.by_room(host.objects())
+    doomed = [obj for room in rooms for obj in standing[room.name]] + standing[None] * (scope == "ALL")
+    doomed = [obj for obj in doomed if not (keep_pinned and host.piece(obj).stays)]
+    if doomed:
+        yield from host.edit([Change(rooms[0].record, [], doomed)])
+    for room in rooms:
+        room.alternative, room.remark = 0, ""
+    return f"Removed {_count(len(doomed), 'piece')}"
+
+
+def pin(pinned: bool) -> Job[str]:
+    host = yield from _fresh_host()
+    objects = _selected(host)
+    yield from host.pin(objects, pinned)
+    return f"{'Pinned' if pinned else 'Unpinned'} {_count(len(objects), 'piece')}"
+
+
+def swap(category: str, size: list[float] | None) -> Job[str]:
+    """With no size, the pieces get the user's own type, or else the nearest size to the old one's."""
+    host = yield from _fresh_host()
+    own, changes = None if size else _own_types().get(category), []
+    for guid, objects in floors.by_room(_selected(host)).items():
+        if guid is None:
+            raise RoomwrightError("a selected piece stands in no room")
+        added = []
+        for obj in objects:
+            record = yield from worker.call("swap", piece=host.piece(obj).record, category=category, size=size, own=own)
+            added.append(Piece.of(record))
+        changes.append(Change(state.current().rooms[guid].record, added, objects))
+    made = yield from host.edit(changes)
+    for obj in made:
+        obj.select_set(True)
+    bpy.context.view_layer.objects.active = made[-1]
+    return f"Swapped {_count(len(made), 'piece')}"
+
+
+def ask(piece: str, count: int) -> Job[None]:
+    """A count of 0 excludes the piece."""
+    yield from _fresh_host()
+    (room,) = _rooms("ROOM")
+    name = yield from worker.call("known_piece", name=piece, count=count)
+    wish = room.wishes.get(name) or room.wishes.add()
+    wish.name, wish.count = name, count
+
+
+def set_type(room_type: str) -> Job[None]:
+    """An empty type goes back to the one that was read."""
+    yield from _fresh_host()
+    if room_type and room_type not in state.current().choices["room_types"]:
+        raise RoomwrightError(f'there is no room type "{room_type}"')
+    (room,) = _rooms("ROOM")
+    room.given_type, room.alternative, room.remark = room_type, 0, ""
+
+
+def list_types(library: str) -> Job[str]:
+    path = library or (yield from _host().file())
+    offers, stored = (yield from worker.call("list_types", path=path)), state.current()
+    stored.offered.clear()
+    for offer in offers:
+        item = stored.offered.add()
+        item.name, item.record = offer["name"], json.dumps(offer | {"library": library})
+    stored.offer = offers[0]["name"] if offers else ""
+    return f"Found {_count(len(offers), 'furniture type')}"
+
+
+def map_type(category: str, name: str, library: str, quarters: int) -> Job[str]:
+    host, stored = (yield from _fresh_host()), state.current()
+    if category not in stored.choices["own"]:
+        raise RoomwrightError(f'"{category}" is not a kind of piece that a type of yours can stand for')
+    path = library or (yield from host.file())
+    source = {"path": path, "library": bool(library), "schema": stored.facts["schema"]}
+    own = yield from worker.call("measure_type", name=name, category=category, quarters=quarters, **source)
+    item = stored.mapped.get(category) or stored.mapped.add()
+    item.name, item.record = category, json.dumps(own)
+    return f"Each new {category} will be {own['name']}, {size_text(own['size'])}"
+
+
+def brief(room: RoomItem, pieces: Iterable[Piece]) -> Record:
+    """All that the worker needs to know of a room."""
+    wishes = {
+        "seed": state.current().seed,
+        "include": {wish.name: wish.count for wish in room.wishes if wish.count},
+        "exclude": [wish.name for wish in room.wishes if not wish.count],
+    }
+    return {"room": room.record, "pieces": [piece.record for piece in pieces], "wishes": wishes, "own": _own_types()}
+
+
+def size_text(size: Iterable[float]) -> str:
+    return " × ".join(f"{1000 * side:.0f}" for side in size)
+
+
+def _lay_out(host: Host, rooms: list[RoomItem], alternative: int) -> Job[dict[str, int]]:
+    """How many pieces each room got, for those that got any."""
+    standing, changes, answers = floors.by_room(host.objects()), [], []
+    for room in counted("Laying out room", rooms):
+        present = {obj: host.piece(obj) for obj in standing[room.name]}
+        fixed = [piece for piece in present.values() if piece.stays]
+        answer = yield from worker.call("lay_out", brief=brief(room, fixed), alternative=alternative)
+        answers.append((room, answer))
+        if answer["pieces"] is not None:
+            loose = {obj: piece for obj, piece in present.items() if not piece.stays}
+            changes.append(_difference(room, loose, list(map(Piece.of, answer["pieces"]))))
+    if changes := [change for change in changes if change.added or change.removed]:
+        announce("Making the pieces", 1.0)
+        yield from host.edit(changes)
+    for room, answer in answers:
+        room.remark = answer["remark"] or ""
+        if answer["pieces"] is not None:
+            room.alternative = alternative
+    return {room.name: len(answer["pieces"]) for room, answer in answers if answer["pieces"]}
+
+
+def _difference(room: RoomItem, old: dict[bpy.types.Object, Piece], new: list[Piece]) -> Change:
+    """A piece that is in both layouts is left alone, and so keeps its GlobalId and whatever the user gave it."""
+    added = []
+    for piece in new:
+        twins = (obj for obj, other in old.items() if other.pose.is_near(piece.pose) and other.look == piece.look)
+        if not old.pop(next(twins, None), None):
+            added.append(piece)
+    return Change(room.record, added, list(old))
+
+
+def _outcome(room: RoomItem, done: dict[str, int]) -> str:
+    got = [f"layout {room.alternative + 1}, {_count(number, 'piece')}" for number in done.values()]
+    return f"{room.title}: {'; '.join(filter(None, [*got, room.remark]))}"
+
+
+def _host() -> Host:
+    if not (host := hosts.current()):
+        raise RoomwrightError(NO_MODEL)
+    return host
+
+
+def _fresh_host() -> Job[Host]:
+    host = _host()
+    yield from host.refresh()
+    return host
+
+
+def _rooms(scope: str) -> list[RoomItem]:
+    stored = state.current()
+    if not (active := stored.room):
+        raise RoomwrightError("no room is chosen" if stored.rooms else "the model has no rooms")
+    if scope == "ROOM":
+        return [active]
+    return [
+        room for room in stored.rooms if scope == "ALL" or room.record["storey_guid"] == active.record["storey_guid"]
+    ]
+
+
+def _selected(host: Host) -> list[bpy.types.Object]:
+    if not (objects := [obj for obj in host.objects() if obj.select_get()]):
+        raise RoomwrightError("select a piece that Roomwright has placed")
+    return objects
+
+
+def _own_types() -> dict[str, Record]:
+    return {item.name: state.parsed(item.record) for item in state.current().mapped}
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"

@@ -1,0 +1,76 @@
+"""The interpreter that runs the backend, and how to start it."""
+
+import os
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from .library import RoomwrightError
+from .packages import TORCH
+
+VARIABLE = "ROOMWRIGHT_PYTHON"
+REQUIREMENTS = Path(__file__).with_name("requirements.txt")
+WINDOWLESS = getattr(subprocess, "CREATE_NO_WINDOW", 0)  # or Windows opens a console for each process
+
+
+def preferences() -> Any:
+    return bpy.context.preferences.addons[__package__].preferences
+
+
+def user_folder() -> Path:
+    """The one folder of ours that outlives an upgrade."""
+    return Path(bpy.utils.extension_path_user(__package__, create=True))
+
+
+def own_folder() -> Path:
+    return user_folder() / "env"
+
+
+def own_python() -> Path:
+    return own_folder() / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
+
+
+@cache
+def recipe() -> str:
+    """What an environment must have been built from to serve this version, in this Blender."""
+    return "\n".join((sys.base_prefix, "{}.{}".format(*sys.version_info), TORCH, REQUIREMENTS.read_text("utf-8")))
+
+
+def receipt() -> Path:
+    """Holds the recipe. It is written last, so a broken install is never taken for a finished one."""
+    return own_folder() / "installed.txt"
+
+
+def named_python() -> str:
+    return os.environ.get(VARIABLE) or bpy.path.abspath(preferences().python)
+
+
+def is_ready() -> bool:
+    return bool(named_python()) or (receipt().is_file() and receipt().read_text("utf-8") == recipe())
+
+
+def start(python: str | Path, arguments: list[str], **options: Any) -> subprocess.Popen:
+    """A Python process that sees the bundled backend, and nothing of Blender's own paths."""
+    variables = {name: value for name, value in os.environ.items() if name != "PYTHONHOME"}
+    variables |= {"PYTHONPATH": str(Path(__file__).with_name("backend")), "PYTHONSAFEPATH": "1", "PYTHONUTF8": "1"}
+    try:
+        return subprocess.Popen([python, *arguments], env=variables, **options)
+    except OSError as error:
+        raise RoomwrightError(f"cannot run {python}: {error.strerror}") from error
+
+
+def start_backend(arguments: list[str], **options: Any) -> subprocess.Popen:
+    if not is_ready():
+        raise RoomwrightError(f"the backend is not installed: press Install Backend, or set {VARIABLE}")
+    return start(named_python() or own_python(), arguments, **options)
+
+
+def last_lines(log: Path) -> list[str]:
+    """The end of what a process has written."""
+    with log.open("rb") as stream:
+        stream.seek(max(0, log.stat().st_size - 4000))
+        return [line.strip() for line in stream.read().decode(errors="replace").splitlines() if line.strip()]

@@ -1,0 +1,163 @@
+"""With Bonsai. Pieces go into its live file, inside its undo, and the worker reads the rooms from a copy."""
+
+import uuid
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import bpy
+import numpy as np
+from bonsai import tool
+
+from .. import floors, state, worker
+from ..library import Piece, Pose, RoomwrightError
+from ..progress import Job, announce, counted
+from . import Change
+from .bonsai_objects import Objects
+from .bonsai_undo import last_foreign_edit, undo_step
+
+if TYPE_CHECKING:
+    from roomwright.ifc import editor, exchange
+else:
+    from ..backend.roomwright.ifc import editor, exchange
+
+_read: dict[str, Any] = {}  # the last reading, and the stamp of the model that it is true of
+_ours: dict[str, bool] = {}  # by GlobalId
+
+
+def refresh(force: bool = False) -> Job[None]:
+    stored = state.current()
+    if not force and _read.get("reading") == stored.reading and _read["stamp"] == _stamp():
+        return
+    _ours.clear()
+    bpy.context.view_layer.update()
+    moved = {}
+    for element, obj in counted("Checking object", _building()):
+        if tool.Ifc.is_edited(obj):  # a shape that Bonsai would otherwise write only on saving
+            bpy.ops.bim.update_representation(obj=obj.name)
+        if tool.Ifc.is_moved(obj):
+            moved[element.id()] = np.array(tool.Surveyor.get_absolute_matrix(obj)).tolist()
+        yield
+    yield from _copy_model()
+    announce("Finding the rooms", 0.5)
+    survey = yield from worker.call("read_snapshot", path=str(_copy()), moved=moved)
+    stored.take(survey | {"origin": _origin()}, uuid.uuid4().hex)
+    _read.update(reading=stored.reading, stamp=_stamp())
+
+
+def file() -> Job[str]:
+    yield from refresh(force=not _copy().exists())
+    return str(_copy())
+
+
+def objects() -> list[bpy.types.Object]:
+    return [obj for element in _our_elements() if (obj := tool.Ifc.get_object(element))]
+
+
+def piece(obj: bpy.types.Object) -> Piece:
+    saved = editor.Editor(tool.Ifc.get()).read(tool.Ifc.get_entity(obj))
+    assert saved
+    pose = floors.pose_of(obj)
+    return saved.at(pose.of(saved.own.origin.inverse()) if saved.own else pose)
+
+
+def room_shown_by(obj: bpy.types.Object) -> str | None:
+    element = tool.Ifc.get_entity(obj)
+    return element.GlobalId if element and element.is_a("IfcSpace") else None
+
+
+def reveal(elevation: float) -> None:
+    """What is visible is for Bonsai's own tools to say."""
+
+
+def edit(changes: list[Change]) -> Job[list[bpy.types.Object]]:
+    model, made = tool.Ifc.get(), []
+    shown = Objects(model)
+    with undo_step(shown):
+        writer = editor.Editor(model)
+        for change in counted("Writing room", changes):
+            if change.added:
+                guids = writer.place(exchange.unpacked(change.room), change.added)
+                _ours.update(dict.fromkeys(guids, True))
+                yield
+                shown.show_space(model.by_guid(change.room["id"]))
+                for guid, new in zip(guids, change.added, strict=True):
+                    made.append(shown.show_piece(model.by_guid(guid), bool(new.own)))
+                    yield
+        for change in counted("Clearing room", changes):
+            for obj in change.removed:
+                writer.remove([tool.Ifc.get_entity(obj).GlobalId], shown.release)
+                yield
+    _read["stamp"] = _stamp()  # a space may have been added
+    return made
+
+
+def pin(objects: list[bpy.types.Object], pinned: bool) -> Job[None]:
+    yield
+    pieces = [piece(obj).with_pin(pinned) for obj in objects]
+    with undo_step(Objects(tool.Ifc.get())):
+        writer = editor.Editor(tool.Ifc.get())
+        for changed in pieces:
+            writer.pin(changed)
+
+
+def save(path: str) -> Job[None]:
+    if Path(path).suffix not in (".ifc", ".ifczip"):
+        raise RoomwrightError(f"cannot tell what to write to {path}: its name must end in .ifc or .ifczip")
+    if not Path(path).parent.is_dir():
+        raise RoomwrightError(f"cannot write {path}: its folder does not exist")
+    yield
+    bpy.context.view_layer.update()
+    bpy.ops.bim.save_project(filepath=path, should_save_as=True)
+
+
+def _our_elements() -> list[Any]:
+    model = tool.Ifc.get()
+    reader, found = editor.Editor(model), []
+    for element in (element for name in editor.PIECE_CLASSES for element in model.by_type(name)):
+        if (guid := element.GlobalId) not in _ours:
+            _ours[guid] = bool(reader.read(element))
+        if _ours[guid]:
+            found.append(element)
+    return found
+
+
+def _building() -> list[tuple[Any, bpy.types.Object]]:
+    """All that bears on the rooms, with its objects."""
+    model, ours = tool.Ifc.get(), {element.id() for element in _our_elements()}
+    elements = (e for name in ("IfcElement", "IfcSpatialStructureElement") for e in model.by_type(name))
+    return [(e, obj) for e in elements if e.id() not in ours and (obj := tool.Ifc.get_object(e))]
+
+
+def _stamp() -> tuple:
+    """Changes when the building may have: with an edit by anyone else, or an object that was moved."""
+    places = [
+        (floors.world_matrix(obj).copy().freeze(), tool.Ifc.is_edited(obj, ignore_scale=True)) for _, obj in _building()
+    ]
+    return tool.Ifc.get(), last_foreign_edit(), places
+
+
+def _copy() -> Path:
+    return Path(bpy.app.tempdir, "roomwright-copy.ifc")
+
+
+def _copy_model() -> Job[None]:
+    """Entity by entity, as writing a large file at once would freeze Blender."""
+    model = tool.Ifc.get()
+    announce("Copying the model", 0.2)
+    with _copy().open("w", encoding="utf-8") as stream:
+        head, data, tail = type(model)(schema=model.schema_identifier).to_string().partition("DATA;\n")
+        stream.write(head + data)
+        for number, entity in enumerate(model):
+            stream.write(f"{entity.to_string()};\n")
+            if not number % 100:
+                yield
+        stream.write(tail)
+
+
+def _origin() -> Pose:
+    """Bonsai's false origin and rotation, as it applies them to an object at rest."""
+    probe = bpy.data.objects.new("Roomwright probe", None)
+    matrix = np.array(tool.Surveyor.get_absolute_matrix(probe))
+    bpy.data.objects.remove(probe)
+    x, y, z = matrix[:3, 3].tolist()
+    return Pose(x, y, z, float(np.arctan2(matrix[1, 0], matrix[0, 0])))

@@ -1,0 +1,66 @@
+"""Builds the backend's environment in the user's own folder, from Blender's Python."""
+
+import shutil
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import bpy
+
+from . import environment, worker
+from .library import RoomwrightError
+from .packages import PIP, torch_arguments
+from .progress import Job, announce
+
+
+def install() -> Job[str]:
+    preferences, python = environment.preferences(), environment.own_python()
+    pip = [*PIP, "install", "--only-binary", ":all:", "--progress-bar", "off"]
+    if wheels := bpy.path.abspath(preferences.wheels):
+        if not any(Path(wheels).glob("*.whl")):
+            raise RoomwrightError(f"there are no packages in {wheels}; build_addon.py --offline writes them")
+        pip += ["--no-index", "--find-links", wheels]
+    elif not bpy.app.online_access:
+        raise RoomwrightError(
+            "Blender is offline: allow Online Access in Preferences > System, or set Offline Packages"
+        )
+    worker.stop()
+    log = environment.user_folder() / "install.log"
+    log.write_bytes(b"")
+    environment.receipt().unlink(missing_ok=True)
+    steps = (  # each with the share of the time that lies before it
+        (
+            "Creating the environment",
+            0.0,
+            Path(sys.executable),
+            ["-m", "venv", "--clear", str(environment.own_folder())],
+        ),
+        ("Installing PyTorch", 0.1, python, [*pip, *torch_arguments("" if wheels else preferences.torch_index)]),
+        ("Installing the other packages", 0.6, python, [*pip, "--requirement", str(environment.REQUIREMENTS)]),
+        ("Trying the backend", 0.9, python, ["-c", "from roomwright.worker import calls; calls.layouts.warm_up()"]),
+    )
+    for doing, fraction, program, arguments in steps:
+        announce(doing, fraction)
+        if (yield from _run(program, arguments, log)):
+            lines = environment.last_lines(log)
+            cause = next((line for line in reversed(lines) if "error" in line.lower()), "".join(lines[-1:]))
+            shutil.rmtree(environment.own_folder(), ignore_errors=True)
+            raise RoomwrightError(f"{doing} failed. {cause} (see {log})")
+    environment.receipt().write_text(environment.recipe(), "utf-8")
+    return "The backend is installed"
+
+
+def _run(python: Path, arguments: list[str], log: Path) -> Job[int]:
+    with log.open("ab") as output:
+        streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
+        process = environment.start(python, arguments, creationflags=environment.WINDOWLESS, **streams)
+    try:
+        while process.returncode is None:
+            yield
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(worker.WAIT)
+        return process.returncode
+    finally:
+        process.kill()
+        process.wait()

@@ -1,0 +1,218 @@
+"""The sidebar. It draws what the scene and `watch` hold, and computes nothing."""
+
+import textwrap
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.types import Context, UILayout
+
+from . import actions, environment, hosts, state
+from .library import Record
+from .progress import status
+from .watch import seen
+
+SCORES = {"Cov": "Coverage", "Nav": "Navigability", "OC": "Overlap"}
+
+
+def _say(layout: UILayout, context: Context, text: str, icon: str = "NONE") -> None:
+    """A label that wraps, which Blender's own do not."""
+    letters = max(16, int(context.region.width / context.preferences.system.ui_scale / 6.2) - 14)
+    column = layout.column(align=True)
+    column.scale_y = 0.8
+    for number, line in enumerate(textwrap.wrap(text[:1].upper() + text[1:], letters)):
+        column.label(text=line, icon="BLANK1" if number and icon != "NONE" else icon, translate=False)
+
+
+def _button(layout: UILayout, name: str, text: str | None = None, icon: str = "NONE", /, **values: Any) -> None:
+    button = layout.operator(f"roomwright.{name}", icon=icon, **({} if text is None else {"text": text}))
+    for key, value in values.items():
+        setattr(button, key, value)
+
+
+def _type_caption(room: Record) -> str:
+    return (room["room_type"] or "no type").capitalize() + "?" * (room["type_source"] == "guess")
+
+
+def draw_backend(layout: UILayout, context: Context) -> None:
+    if status.busy:
+        layout.progress(factor=status.fraction, text=status.doing + " (Esc cancels)" * status.stoppable)
+    elif status.failure:
+        _say(layout.box(), context, status.failure, "ERROR")
+    if not environment.is_ready():
+        if not status.busy:
+            _say(layout, context, "Roomwright needs PyTorch and a few other packages, which take about 1.5 GB.", "INFO")
+        _button(layout, "install", icon="IMPORT")
+    elif context.area.type == "PREFERENCES" and not environment.named_python():
+        _button(layout, "install", "Reinstall Backend", "FILE_REFRESH")
+
+
+class ROOMWRIGHT_UL_rooms(bpy.types.UIList):
+    def draw_item(
+        self, context: Context, layout: UILayout, data: Any, item: Any, icon: int, active: Any, name: str, index: int
+    ) -> None:
+        count, record = seen.counts.get(item.name), item.record
+        first = not index or self.filter_name or data.rooms[index - 1].storey != item.storey
+        storey = layout.split(factor=0.2)
+        storey.label(text=item.storey if first else "", translate=False)
+        title = storey.split(factor=0.48)
+        mark = "CANCEL" if record["problem"] else "BLANK1" if not count else "ERROR" if item.remark else "CHECKMARK"
+        title.label(text=item.title, icon=mark, translate=False)
+        kind = title.split(factor=0.82)
+        kind.active = not record["problem"]
+        kind.label(text=_type_caption(record))
+        kind.label(text=str(count or ""))
+
+    def filter_items(self, context: Context, data: Any, name: str) -> tuple[list[int], list[int]]:
+        sought = self.filter_name.casefold()
+        texts = (f"{room.storey} {room.title} {room.record['room_type']}".casefold() for room in data.rooms)
+        return [self.bitflag_filter_item * (sought in text) for text in texts], []
+
+
+class ROOMWRIGHT_MT_room_type(bpy.types.Menu):
+    bl_label = "Room Type"
+
+    def draw(self, context: Context) -> None:
+        columns = self.layout.column_flow(columns=3)
+        for kind in context.scene.roomwright.choices["room_types"]:
+            _button(columns, "set_type", kind.capitalize(), room_type=kind)
+        _button(columns, "set_type", "As in the Model", "LOOP_BACK", room_type="")
+
+
+class _Sidebar(bpy.types.Panel):
+    bl_space_type, bl_region_type, bl_category = "VIEW_3D", "UI", "Roomwright"
+
+
+class _RoomPanel(_Sidebar):
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        stored = context.scene.roomwright
+        return bool(stored.format == state.FORMAT and stored.room and environment.is_ready() and hosts.current())
+
+
+class ROOMWRIGHT_PT_rooms(_Sidebar):
+    bl_label = "Rooms"
+
+    def draw(self, context: Context) -> None:
+        layout, stored = self.layout, context.scene.roomwright
+        if stored.format > state.FORMAT:
+            return _say(layout, context, state.TOO_NEW, "ERROR")
+        if environment.is_ready():
+            self._draw_model(layout, stored)
+        if _RoomPanel.poll(context):
+            layout.template_list("ROOMWRIGHT_UL_rooms", "", stored, "rooms", stored, "active", rows=7)
+            self._draw_room(layout, context, stored.room)
+        draw_backend(layout, context)
+        for note in stored.facts.get("notes", ()):
+            _say(layout, context, note, "INFO")
+        return None
+
+    def _draw_model(self, layout: UILayout, stored: state.State) -> None:
+        row = layout.row(align=True)
+        if hosts.bonsai_has_model():
+            _button(row, "read_rooms", "Refresh Rooms" if stored.reading else None, "FILE_REFRESH")
+            return
+        _button(row, "open_ifc", icon="FILE_FOLDER")
+        if source := stored.facts.get("source"):
+            _button(row, "save_ifc", icon="FILE_TICK")
+            layout.label(text=Path(source).name, translate=False)
+
+    def _draw_room(self, layout: UILayout, context: Context, room: state.RoomItem) -> None:
+        record = room.record
+        row = layout.row(align=True)
+        row.label(text=f"{room.title}, {room.area:.1f} m²", translate=False)
+        _button(row, "pick_room", "", "EYEDROPPER")
+        _button(row, "frame_room", "", "ZOOM_SELECTED")
+        layout.menu("ROOMWRIGHT_MT_room_type", text=_type_caption(record).replace("?", " (a guess)"))
+        column = layout.column(align=True)
+        main = column.row()
+        main.scale_y, main.enabled = 1.5, not record["problem"]
+        _button(main, "furnish", "Furnish Room", "HOME", scope="ROOM")
+        row = column.row(align=True)
+        _button(row, "furnish", "Furnish Storey", scope="STOREY")
+        _button(row, "furnish", "Furnish All", scope="ALL")
+        halves = layout.split(factor=0.6)
+        row = halves.row(align=True)
+        row.enabled = bool(seen.counts.get(room.name))
+        _button(row, "alternative", "", "TRIA_LEFT", step=-1)
+        middle = row.row()
+        middle.alignment = "CENTER"
+        middle.label(text=f"Layout {room.alternative + 1}")
+        _button(row, "alternative", "", "TRIA_RIGHT", step=1)
+        row = halves.row(align=True)
+        _button(row, "clear", icon="TRASH")
+        row.operator_menu_enum("roomwright.clear", "scope", text="", icon="DOWNARROW_HLT")
+        if remark := record["problem"] or room.remark:
+            _say(layout, context, remark, "ERROR")
+
+
+class ROOMWRIGHT_PT_guidance(_RoomPanel):
+    bl_label = "Guidance"
+
+    def draw(self, context: Context) -> None:
+        layout, stored = self.layout, context.scene.roomwright
+        row = layout.row(align=True)
+        _button(row, "ask", "Ask For…", "ADD")
+        _button(row, "exclude", "Exclude…", "REMOVE")
+        for wish in stored.room.wishes:
+            row = layout.row(align=True)
+            row.prop(wish, "count", text=wish.name.capitalize() if wish.count else f"No {wish.name}")
+            _button(row, "forget", "", "X", what="WISH", name=wish.name)
+        if piece := seen.piece:
+            layout.label(text=f"{piece.category.capitalize()}, {actions.size_text(piece.size)}")
+            row = layout.row(align=True)
+            text, icon = ("Unpin", "PINNED") if piece.stays else ("Pin", "UNPINNED")
+            _button(row, "pin", text, icon, pinned=not piece.stays)
+            _button(row, "swap", "Swap Type…", "UV_SYNC_SELECT")
+        else:
+            layout.label(text="Select a piece to pin or swap it")
+        row = layout.row()
+        row.label(text=f"{seen.pinned} pinned")
+        row.prop(stored, "seed")
+
+
+class ROOMWRIGHT_PT_review(_RoomPanel):
+    bl_label = "Overlay and Scores"
+
+    def draw_header(self, context: Context) -> None:
+        self.layout.prop(context.scene.roomwright, "show_overlay", text="")
+
+    def draw(self, context: Context) -> None:
+        if not (review := seen.review):
+            self.layout.label(text="Scoring…" if seen.reviewing else "Not scored")
+            return
+        row = self.layout.row(align=True)
+        for key, name in SCORES.items():
+            column = row.column(align=True)
+            column.label(text=name)
+            column.label(text=review.get("scores", {}).get(key, "–"))
+        for remark in review["remarks"][:8]:
+            _say(self.layout, context, remark, "ERROR")
+
+
+class ROOMWRIGHT_PT_types(_RoomPanel):
+    bl_label = "Your Own Types"
+    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
+
+    def draw(self, context: Context) -> None:
+        layout, stored = self.layout, context.scene.roomwright
+        for item in stored.mapped:
+            row = layout.row(align=True)
+            row.label(text=f"{item.name.capitalize()}: {state.parsed(item.record)['name']}", translate=False)
+            _button(row, "forget", "", "X", what="TYPE", name=item.name)
+        layout.prop(stored, "library", placeholder="This project")
+        _button(layout, "list_types", icon="FILE_REFRESH")
+        if stored.offered:
+            layout.prop_search(stored, "offer", stored, "offered")
+            layout.prop(stored, "offer_category")
+            layout.prop(stored, "offer_front")
+        if (offer := stored.offered.get(stored.offer)) and stored.offer_category:
+            record = state.parsed(offer.record)
+            chosen = {"type": record["guid"], "library": record["library"], "front": stored.offer_front}
+            _button(layout, "map_type", icon="CHECKMARK", category=stored.offer_category, **chosen)
+
+
+CLASSES = (
+    *(ROOMWRIGHT_UL_rooms, ROOMWRIGHT_MT_room_type),
+    *(ROOMWRIGHT_PT_rooms, ROOMWRIGHT_PT_guidance, ROOMWRIGHT_PT_review, ROOMWRIGHT_PT_types),
+)

@@ -1,0 +1,38 @@
+"""Where the backend comes from."""
+
+import bpy
+from bpy.props import StringProperty
+
+from . import environment
+from .packages import TORCH_INDEX
+from .panels import draw_backend
+
+
+class Preferences(bpy.types.AddonPreferences):
+    bl_idname = __package__
+
+    python: StringProperty(
+        name="Python",
+        description=f"An interpreter that has the backend's packages, so that none are installed. "
+        f"{environment.VARIABLE} overrides it",
+        subtype="FILE_PATH",
+    )
+    torch_index: StringProperty(
+        name="PyTorch Index",
+        description="The package index to take torch from. If empty, pip's own is used",
+        default=TORCH_INDEX,
+    )
+    wheels: StringProperty(
+        name="Offline Packages",
+        description="A folder written by build_addon.py --offline, to install from without a network",
+        subtype="DIR_PATH",
+    )
+
+    def draw(self, context: bpy.types.Context) -> None:
+        self.layout.use_property_split = True
+        for name in ("python", "torch_index", "wheels"):
+            self.layout.prop(self, name)
+        draw_backend(self.layout, context)
+
+
+CLASSES = (Preferences,)

@@ -1,0 +1,35 @@
+"""Finding a room under the mouse, and turning the view to one."""
+
+import bpy
+from bpy_extras import view3d_utils
+from mathutils import Vector
+
+from . import floors, state
+
+
+def room_under(context: bpy.types.Context, x: int, y: int) -> str | None:
+    """`x` and `y` are in the window. What is visible decides, so that the storeys above do not get in the way."""
+    for area in (area for area in context.screen.areas if area.type == "VIEW_3D"):
+        for region in (region for region in area.regions if region.type == "WINDOW"):
+            point = x - region.x, y - region.y
+            if 0 <= point[0] < region.width and 0 <= point[1] < region.height:
+                start = view3d_utils.region_2d_to_origin_3d(region, region.data, point, clamp=1000)
+                return room_seen(context, start, view3d_utils.region_2d_to_vector_3d(region, region.data, point))
+    return None
+
+
+def room_seen(context: bpy.types.Context, start: Vector, direction: Vector) -> str | None:
+    hit, place, *_ = context.scene.ray_cast(context.evaluated_depsgraph_get(), start, direction)
+    if not hit:
+        return floors.room_along(start, direction)
+    # A little short of a wall is inside its room; a little beyond a ceiling or a space's lid is too.
+    return floors.room_at(place - 0.05 * direction) or floors.room_along(place, direction)
+
+
+def frame(context: bpy.types.Context, rooms: list[state.RoomItem]) -> None:
+    corners = [c for room in rooms for c in floors.in_scene(room.record["polygon"], room.record["elevation"])]
+    if corners and context.screen:
+        low, high = (Vector([end(axis) for axis in zip(*corners, strict=True)]) for end in (min, max))
+        for area in (area for area in context.screen.areas if area.type == "VIEW_3D"):
+            view = area.spaces.active.region_3d
+            view.view_location, view.view_distance = (low + high) / 2, 1.5 * (high - low).length + 3

@@ -1,0 +1,103 @@
+"""Keeps what the sidebar and the overlay draw up to date, a moment after the scene has changed."""
+
+from dataclasses import dataclass, field
+
+import bpy
+from bpy.app.handlers import persistent
+
+from . import actions, environment, floors, hosts, state, worker
+from .library import Piece, Record, RoomwrightError
+from .progress import Job, status
+
+PAUSE = 0.12  # so that dragging a piece does not set off a review at every step
+
+
+@dataclass
+class Seen:
+    counts: dict[str | None, int] = field(default_factory=dict)  # our pieces, by room
+    pinned: int = 0  # in the active room
+    piece: Piece | None = None  # the active object's
+    selection: int | None = None
+    brief: Record | None = None
+    review: Record | None = None  # of that brief
+    reviewing: Job[None] | None = None
+    stale: bool = True
+
+
+seen = Seen()
+
+
+def update() -> float | None:
+    """One turn, and the seconds until the next if there is more to do. Scripts have no timers, and may call this."""
+    if status.busy:
+        return None  # the job's end calls `touch`
+    if seen.stale:
+        seen.stale = False
+        _look()
+        redraw()
+    if seen.reviewing and next(seen.reviewing, True):
+        seen.reviewing = None
+        redraw()
+    return 0.02 if seen.reviewing else None
+
+
+@persistent
+def touch(*_: object) -> None:
+    seen.stale = True
+    if bpy.context.scene.roomwright.rooms and not bpy.app.background and not bpy.app.timers.is_registered(update):
+        bpy.app.timers.register(update, first_interval=PAUSE)
+
+
+def redraw(kind: str | None = None) -> None:
+    """The viewports and the preferences, or only their regions of one kind."""
+    for window in bpy.context.window_manager.windows:
+        for area in window.screen.areas:
+            for region in area.regions:
+                if area.type == "PREFERENCES" or (area.type == "VIEW_3D" and kind in (None, region.type)):
+                    region.tag_redraw()
+
+
+def _look() -> None:
+    stored, host = state.current(), hosts.current()
+    if not (host and stored.rooms) or stored.format > state.FORMAT:
+        seen.counts, seen.piece, seen.brief, seen.review, seen.reviewing = {}, None, None, None, None
+        return
+    objects, active = host.objects(), bpy.context.view_layer.objects.active
+    active = active if active and active.select_get() else None
+    if seen.selection != (selection := active and active.session_uid):
+        seen.selection = selection
+        if active and (guid := host.room_shown_by(active) or (active in objects and floors.room_of(active))):
+            stored.active = max(0, stored.rooms.find(guid))
+    standing = floors.by_room(objects)
+    seen.counts = {guid: len(some) for guid, some in standing.items()}
+    seen.piece = host.piece(active) if active in objects else None
+    if room := stored.room:
+        pieces = [host.piece(obj) for obj in standing[room.name]]
+        seen.pinned = sum(piece.stays for piece in pieces)
+        if (brief := actions.brief(room, pieces)) != seen.brief:
+            seen.brief, seen.review = brief, None
+            seen.reviewing = _review(brief) if environment.is_ready() and not room.record["problem"] else None
+
+
+def _review(brief: Record) -> Job[None]:
+    try:
+        seen.review = yield from worker.call("review", brief=brief)
+    except RoomwrightError as error:
+        seen.review = {"remarks": [f"The room could not be scored: {error}"]}
+
+
+def _handlers() -> tuple[list, ...]:
+    handlers = bpy.app.handlers
+    return handlers.depsgraph_update_post, handlers.undo_post, handlers.redo_post, handlers.load_post
+
+
+def register() -> None:
+    for handlers in _handlers():
+        handlers.append(touch)
+
+
+def unregister() -> None:
+    for handlers in _handlers():
+        handlers.remove(touch)
+    if bpy.app.timers.is_registered(update):
+        bpy.app.timers.unregister(update)

@@ -1,0 +1,117 @@
+"""A clean Blender profile with the built zip in it, and ways to look at what the add-on did."""
+
+import importlib
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import addon_utils
+import bpy
+
+ROOT = Path(__file__).resolve().parents[2]
+HOUSE, SHARED = ROOT / "assets/example-house.ifc", ROOT.parent / "shared"
+PACKAGE = "bl_ext.user_default.roomwright"
+PYTHON = os.environ.setdefault("ROOMWRIGHT_PYTHON", str(ROOT / ".venv/bin/python"))
+
+
+def build(folder):
+    subprocess.run([sys.executable, ROOT / "build_addon.py", "-o", folder], check=True, capture_output=True)
+    return next(Path(folder).glob("*.zip"))
+
+
+def install(archive):
+    bpy.ops.extensions.package_install_files(filepath=str(archive), repo="user_default", enable_on_install=True)
+
+
+def enable_bonsai():
+    addon_utils.enable("bonsai", default_set=True, persistent=True, handle_error=_reraise)
+
+
+def _reraise(error):
+    raise error
+
+
+def module(name):
+    return importlib.import_module(f"{PACKAGE}.{name}")
+
+
+def press(operator, **options):
+    """As a button does, with a step of undo."""
+    return getattr(bpy.ops.roomwright, operator)("EXEC_DEFAULT", True, **options)
+
+
+def open_model(path=HOUSE):
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.ed.undo_push()
+    press("open_ifc", filepath=str(path))
+
+
+def stored():
+    return bpy.context.scene.roomwright
+
+
+def choose(title):
+    stored().active = next(i for i, room in enumerate(stored().rooms) if title.lower() in room.title.lower())
+    bpy.ops.ed.undo_push()
+    return stored().room
+
+
+def objects(category=None):
+    host = module("hosts").current()
+    return [obj for obj in host.objects() if category in (None, host.piece(obj).category)]
+
+
+def piece(obj):
+    return module("hosts").current().piece(obj)
+
+
+def layout():
+    """Each piece's category and place in the model, to the centimetre."""
+    return sorted((p.category, *(round(v + 1e-4, 2) for v in p.pose[:2])) for p in map(piece, objects()))
+
+
+def select(obj):
+    for other in bpy.context.view_layer.objects:
+        other.select_set(other == obj)
+    bpy.context.view_layer.objects.active = obj
+
+
+def move(obj, x, y):
+    obj.location.x += x
+    obj.location.y += y
+    bpy.context.view_layer.update()
+    bpy.ops.ed.undo_push()
+
+
+def census():
+    """Everything that an edit might leave behind."""
+    found = {kind: sorted(getattr(bpy.data, kind).keys()) for kind in ("objects", "meshes", "materials")}
+    if module("hosts").bonsai_has_model():
+        found["entities"] = sorted(map(str, sys.modules["bonsai.tool"].Ifc.get()))
+    return found
+
+
+def settle():
+    """What the sidebar shows once its timer has done, since no timer fires here."""
+    watch = module("watch")
+    watch.touch()
+    while watch.update():
+        pass
+    return watch.seen
+
+
+def backend(*arguments):
+    done = subprocess.run([PYTHON, "-EB", *map(str, arguments)], capture_output=True, text=True, check=False)
+    assert not done.returncode, done.stdout + done.stderr
+    return done.stdout
+
+
+def saved_rooms(path):
+    return [json.loads(line) for line in backend("-m", "roomwright", "rooms", path, "--json").splitlines()]
+
+
+def saved_layout(path):
+    ours = (e for room in saved_rooms(path) for e in room["entities"] if e["ours"])
+    return sorted((e["category"], *(round(v + 1e-4, 2) for v in e["center"])) for e in ours)

@@ -1,0 +1,142 @@
+"""What an architect does, under each host."""
+
+import bpy
+import pytest
+from studio import (
+    HOUSE,
+    backend,
+    census,
+    choose,
+    layout,
+    module,
+    move,
+    objects,
+    open_model,
+    piece,
+    press,
+    saved_layout,
+    saved_rooms,
+    select,
+    settle,
+    stored,
+)
+
+
+def test_furnish_undo_redo_move_save_and_reopen(house, tmp_path):
+    choose("main bedroom")
+    empty = census()
+    press("furnish", scope="ROOM")
+    furnished, placed = census(), layout()
+    assert objects("double bed")
+
+    bpy.ops.ed.undo()
+    assert census() == empty
+    bpy.ops.ed.redo()
+    assert census() == furnished
+
+    (bed,) = objects("double bed")
+    move(bed, 0.05, 0.1)
+    moved = layout()
+    assert len(set(moved) - set(placed)) == 1
+    press("save_ifc", filepath=str(tmp_path / "out.ifc"))
+    assert saved_layout(tmp_path / "out.ifc") == moved
+
+    open_model(tmp_path / "out.ifc")
+    assert layout() == moved
+    assert [p.category for p in map(piece, objects()) if p.stays] == ["double bed"]
+
+
+def test_operator_and_python_api_agree(house, tmp_path):
+    stored().seed = 7
+    press("furnish", scope="ALL")
+    press("save_ifc", filepath=str(tmp_path / "addon.ifc"))
+    call = "import sys; from roomwright import api; api.furnish(*sys.argv[1:], api.Wishes(seed=7))"
+    backend("-c", call, HOUSE, tmp_path / "api.ifc")
+    ours, theirs = (
+        [sorted((e["guid"], e["category"], e["size"], e["center"]) for e in room["entities"]) for room in rooms]
+        for rooms in (saved_rooms(tmp_path / "addon.ifc"), saved_rooms(tmp_path / "api.ifc"))
+    )
+    assert sum(map(len, ours)) > 30
+    assert ours == theirs
+
+
+def test_furnish_all_is_one_undo_step(house):
+    empty = census()
+    press("furnish", scope="ALL")
+    furnished = census()
+    bpy.ops.ed.undo()
+    assert census() == empty
+    bpy.ops.ed.redo()
+    assert census() == furnished
+
+
+def test_clear_leaves_nothing_and_can_be_undone(house):
+    choose("kitchen")
+    empty = census()
+    press("furnish", scope="ROOM")
+    furnished = census()
+    assert furnished != empty
+    press("clear", scope="ROOM")
+    assert census() == empty
+    bpy.ops.ed.undo()
+    assert census() == furnished
+    bpy.ops.ed.redo()
+    assert census() == empty
+
+
+def test_furnishing_a_storey_leaves_furnished_rooms_and_other_storeys(bedroom):
+    press("alternative", step=1)
+    before, storey = layout(), stored().room.storey
+    press("furnish", scope="STOREY")
+    rooms = module("floors").by_room(objects())
+    assert set(before) < set(layout())
+    assert {stored().rooms[guid].storey for guid in rooms} == {storey}
+
+
+def test_a_piece_moved_next_door_belongs_to_that_room(bedroom, tmp_path):
+    floors, here = module("floors"), stored().room
+    other = next(room for room in stored().rooms if room.storey == here.storey and room.area > 8 and room != here)
+    corners = floors.in_scene(other.record["polygon"], 0)
+    (bed,) = objects("double bed")
+    move(bed, *(sum(c[axis] for c in corners) / len(corners) - bed.location[axis] for axis in (0, 1)))
+    press("clear", scope="ROOM")
+    press("save_ifc", filepath=str(tmp_path / "out.ifc"))
+    held = {room["id"]: [e["category"] for e in room["entities"]] for room in saved_rooms(tmp_path / "out.ifc")}
+    assert {guid: names for guid, names in held.items() if names} == {other.name: ["double bed"]}
+
+
+def test_selecting_a_piece_picks_its_room(bedroom):
+    guid = stored().room.name
+    choose("bathroom")
+    select(objects("double bed")[0])
+    seen = settle()
+    assert stored().room.name == guid
+    assert seen.piece.category == "double bed"
+    assert seen.counts == {guid: len(objects())}
+
+
+def test_a_newer_blend_file_is_refused(house):
+    stored().format += 1
+    with pytest.raises(RuntimeError, match="newer Roomwright"):
+        press("furnish", scope="ROOM")
+
+
+@pytest.mark.parametrize(("name", "cause"), [("out.txt", "must end in"), ("absent/out.ifc", "Cannot write")])
+def test_a_bad_name_to_save_under_is_named(house, tmp_path, name, cause):
+    with pytest.raises(RuntimeError, match=cause):
+        press("save_ifc", filepath=str(tmp_path / name))
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("name", ["duplex.ifc", "samplehouse4.ifc"])
+def test_real_models_pass_the_outside_audit(host, shared, tmp_path, name):
+    open_model(shared / "ifc" / name)
+    before = census()
+    press("furnish", scope="ALL")
+    count = len(objects())
+    bpy.ops.ed.undo()
+    assert census() == before
+    bpy.ops.ed.redo()
+    press("save_ifc", filepath=str(tmp_path / name))
+    assert count > 0
+    assert f'"pieces": {count},' in backend(shared / "tools/audit_ifc.py", shared / "ifc" / name, tmp_path / name)
