@@ -42,6 +42,13 @@ def bedroom(house):
 
 
 @pytest.fixture(scope="session")
+def models(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("models")
+    studio.backend(studio.ROOT / "tests/addon/make_models.py", folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
 def shared():
     if not studio.SHARED.is_dir():
         pytest.skip("the real buildings and outside checks in ../shared are absent")

@@ -2,6 +2,7 @@
 
 import importlib
 import json
+import math
 import os
 import subprocess
 import sys
@@ -67,9 +68,16 @@ def piece(obj):
     return module("hosts").current().piece(obj)
 
 
+class Layout(list):
+    """Each piece's category, x and y. Two are equal if they agree to a millimetre."""
+
+    def __eq__(self, other):
+        matched = (any(a[0] == b[0] and math.dist(a[1:], b[1:]) < 0.001 for b in other) for a in self)
+        return len(self) == len(other) and all(matched)
+
+
 def layout():
-    """Each piece's category and place in the model, to the centimetre."""
-    return sorted((p.category, *(round(v + 1e-4, 2) for v in p.pose[:2])) for p in map(piece, objects()))
+    return Layout(sorted((p.category, *p.pose[:2]) for p in map(piece, objects())))
 
 
 def select(obj):
@@ -114,4 +122,4 @@ def saved_rooms(path):
 
 def saved_layout(path):
     ours = (e for room in saved_rooms(path) for e in room["entities"] if e["ours"])
-    return sorted((e["category"], *(round(v + 1e-4, 2) for v in e["center"])) for e in ours)
+    return Layout(sorted((e["category"], *e["center"]) for e in ours))

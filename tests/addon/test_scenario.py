@@ -2,6 +2,7 @@
 
 import bpy
 import pytest
+from mathutils import Vector
 from studio import (
     HOUSE,
     backend,
@@ -84,13 +85,47 @@ def test_clear_leaves_nothing_and_can_be_undone(house):
     assert census() == empty
 
 
-def test_furnishing_a_storey_leaves_furnished_rooms_and_other_storeys(bedroom):
+def test_furnishing_a_storey_leaves_furnished_rooms_and_other_storeys(host, models):
+    open_model(models / "tower.ifc")
+    stored().active = 2
     press("alternative", step=1)
-    before, storey = layout(), stored().room.storey
+    before = layout()
     press("furnish", scope="STOREY")
-    rooms = module("floors").by_room(objects())
     assert set(before) < set(layout())
-    assert {stored().rooms[guid].storey for guid in rooms} == {storey}
+    assert [stored().rooms[guid].storey for guid in module("floors").by_room(objects())] == ["Upper"] * 2
+
+
+@pytest.mark.parametrize("name", ["far", "feet", "spaceless"])
+def test_pieces_land_in_their_room_in_awkward_models(host, models, tmp_path, name):
+    open_model(models / f"{name}.ifc")
+    empty = census()
+    press("set_type", room_type="bedroom")
+    press("furnish", scope="ROOM")
+    assert max(obj.location.length for obj in objects()) < 100
+    bpy.ops.ed.undo()
+    assert census() == empty
+    bpy.ops.ed.redo()
+    move(objects("double bed")[0], 0.03, 0.03)
+    press("save_ifc", filepath=str(tmp_path / "out.ifc"))
+    assert saved_layout(tmp_path / "out.ifc") == layout()
+
+
+def test_clear_removes_only_our_pieces(host, models, tmp_path):
+    open_model(models / "bedroom.ifc")
+    press("furnish", scope="ALL")
+    press("clear", scope="ALL")
+    press("save_ifc", filepath=str(tmp_path / "out.ifc"))
+    assert [e["label"] for e in saved_rooms(tmp_path / "out.ifc")[0]["entities"]] == ["Dresser"]
+
+
+def test_a_click_picks_the_room_that_is_seen(host, models):
+    open_model(models / "tower.ifc")
+    stored().active = 3
+    press("furnish", scope="ROOM")
+    seen, down = module("viewport").room_seen, Vector((0, 0, -1))
+    assert seen(bpy.context, Vector((2, 2, 50)), down) == stored().rooms[2].name
+    assert seen(bpy.context, Vector((7, 2, 50)), down) == stored().rooms[3].name
+    assert seen(bpy.context, Vector((20, 2, 50)), down) is None
 
 
 def test_a_piece_moved_next_door_belongs_to_that_room(bedroom, tmp_path):

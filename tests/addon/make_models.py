@@ -1,0 +1,56 @@
+"""Writes the tests' small models into a folder. It runs in the backend's interpreter, which has IfcOpenShell."""
+
+import sys
+from pathlib import Path
+
+from roomwright.ifc.files import save_model
+from roomwright.ifc.new_model import model_of
+from roomwright.rooms.room import Room
+
+sys.path.append(str(Path(__file__).parents[1]))
+from small_building import Building, box
+
+
+def with_bed_type(building):
+    """1.5 m wide and 2.05 m long, with its origin at a corner of its head and its foot towards +X."""
+    solids = [building.prism(box(0, 0, 2.05, 1.5), 0, 0.5), building.prism(box(0, 0, 0.1, 1.5), 0.5, 1.1)]
+    source = building.new("IfcRepresentationMap", building.axes(), building.shape(solids).Representations[0])
+    building.count += 1000
+    building.rooted("IfcFurnitureType", Name="Studio double bed", RepresentationMaps=[source], AssemblyPlace="FACTORY")
+    return building
+
+
+def bedroom(named=True, **options):
+    building = Building(**options)
+    walls = building.shell(4.6, 4.2)
+    building.filler("IfcDoor", walls["S"], (0.3, -0.2, 0))
+    building.piece("Dresser", box(3.4, 0, 4.4, 0.45), 0.8)
+    if named:
+        building.space("Bedroom", box(0, 0, 4.6, 4.2))
+    products = building.model.by_type("IfcElement")
+    contents = [product for product in products if not product.is_a("IfcOpeningElement")]
+    building.rooted("IfcRelContainedInSpatialStructure", RelatedElements=contents, RelatingStructure=building.storey)
+    return building
+
+
+def tower():
+    rooms = [
+        Room(f"{floor}{i}", tuple(box(5 * i, 0, 5 * i + 4, 4)), room_type="office", storey=floor, elevation=z)
+        for floor, z in (("Lower", 0.0), ("Upper", 3.0))
+        for i in range(2)
+    ]
+    return model_of(rooms, "Tower")
+
+
+MODELS = {
+    "bedroom": lambda: with_bed_type(bedroom()).model,
+    "feet": lambda: bedroom(unit="foot").model,
+    "far": lambda: bedroom(unit="millimetre", origin=(512000, 5403000, 310), turn=0.5).model,
+    "spaceless": lambda: bedroom(named=False).model,
+    "tower": tower,
+    "library": lambda: with_bed_type(Building(unit="millimetre")).model,
+    "old library": lambda: with_bed_type(Building("IFC2X3")).model,
+}
+
+for name, make in MODELS.items():
+    save_model(make(), Path(sys.argv[1], f"{name}.ifc"))

@@ -1,0 +1,145 @@
+"""The zip, the worker's life, the installer and the headless command."""
+
+import os
+import subprocess
+import sys
+import time
+import zipfile
+from pathlib import Path
+
+import addon_utils
+import bpy
+import pytest
+from studio import HOUSE, PACKAGE, PYTHON, ROOT, census, choose, layout, module, open_model, press, saved_layout
+
+HOSTS = ("alone",)
+
+
+def in_fresh_blender(code):
+    """With the same profile, and so the same installed zip."""
+    script = f"import bpy, addon_utils, sys\nbefore = set(sys.modules)\naddon_utils.enable('{PACKAGE}', default_set=True)\n{code}"
+    return subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=120, check=False)
+
+
+@pytest.fixture
+def preferences(monkeypatch):
+    """With no backend named, and no index but pip's own."""
+    monkeypatch.delenv("ROOMWRIGHT_PYTHON")
+    module("worker").stop()
+    found = module("environment").preferences()
+    found.torch_index = ""
+    yield found
+    found.python = found.wheels = ""
+    module("worker").stop()
+
+
+def test_the_zip_is_valid_and_holds_the_weights_and_no_wheel(archive):
+    validator = Path(sys.modules["bl_pkg"].__file__).parent / "cli/blender_ext.py"
+    done = subprocess.run([sys.executable, validator, "validate", archive], capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stdout + done.stderr
+    names = zipfile.ZipFile(archive).namelist()
+    assert "backend/roomwright/assets/sbm.safetensors" in names
+    assert not [name for name in names if name.endswith((".whl", ".pyc"))]
+
+
+def test_registering_starts_nothing_and_imports_nothing_heavy():
+    done = in_fresh_blender(
+        f"heavy = {{'numpy', 'torch', 'shapely', 'ifcopenshell'}} & (set(sys.modules) - before)\n"
+        f"print('found', sys.modules['{PACKAGE}.worker']._worker, sorted(heavy), hasattr(bpy.context.scene, 'roomwright'))"
+    )
+    assert "found None [] True" in done.stdout
+    assert "Error" not in done.stderr
+
+
+def test_disabling_ends_the_worker_and_enabling_works_again(bedroom):
+    process = module("worker")._worker.process
+    addon_utils.disable(PACKAGE)
+    assert process.poll() is not None
+    addon_utils.enable(PACKAGE, default_set=True)
+    press("clear", scope="ALL")
+    assert layout() == []
+
+
+def test_the_worker_ends_when_blender_is_killed():
+    done = in_fresh_blender(
+        f"import os\nbpy.ops.roomwright.open_ifc(filepath={str(HOUSE)!r})\n"
+        f"print('pid', sys.modules['{PACKAGE}.worker']._worker.process.pid, flush=True)\nos._exit(9)"
+    )
+    pid = done.stdout.rpartition("pid ")[2].strip()
+
+    def lives():
+        state = subprocess.run(["ps", "-o", "stat=", "-p", pid], capture_output=True, text=True, check=False).stdout
+        return state.strip()[:1] not in ("", "Z")
+
+    assert pid.isdigit()
+    for _ in range(300):
+        if lives():
+            time.sleep(0.1)
+    assert not lives()
+
+
+def test_a_worker_that_dies_at_work_is_reported_and_restarts(house, monkeypatch):
+    choose("main bedroom")
+    before, worker = census(), module("worker")
+    with monkeypatch.context() as patch, pytest.raises(RuntimeError, match="worker ended unexpectedly"):
+        patch.setattr(worker._Worker, "send", lambda self, *request: self.process.kill())
+        press("furnish", scope="ROOM")
+    assert census() == before
+    press("furnish", scope="ROOM")
+    assert layout()
+
+
+def test_an_interpreter_without_the_packages_is_named(host, preferences):
+    preferences.python = "/absent/python"
+    with pytest.raises(RuntimeError, match="Cannot run /absent/python"):
+        open_model()
+    preferences.python = sys.executable
+    with pytest.raises(RuntimeError, match="No module named"):
+        open_model()
+
+
+def test_without_a_backend_the_operators_say_what_to_do(host, preferences):
+    with pytest.raises(RuntimeError, match="press Install Backend"):
+        open_model()
+
+
+def test_the_installer_respects_offline_mode(preferences):
+    assert not bpy.app.online_access
+    with pytest.raises(RuntimeError, match="allow Online Access"):
+        bpy.ops.roomwright.install()
+    assert not module("environment").own_folder().exists()
+
+
+def test_a_failed_install_says_why_and_is_not_taken_for_finished(preferences, tmp_path):
+    (tmp_path / "other-1.0-py3-none-any.whl").touch()
+    preferences.wheels = str(tmp_path)
+    with pytest.raises(RuntimeError, match=r"Installing PyTorch failed.*No matching distribution found"):
+        bpy.ops.roomwright.install()
+    assert not module("environment").is_ready()
+
+
+@pytest.mark.skipif(not os.environ.get("ROOMWRIGHT_TEST_INSTALL"), reason="slow; set ROOMWRIGHT_TEST_INSTALL=1")
+def test_an_offline_install_succeeds_after_an_interrupted_one(host, preferences, tmp_path):
+    build = [sys.executable, ROOT / "build_addon.py", "-o", tmp_path, "--offline", "--torch-index", ""]
+    subprocess.run(build, check=True)
+    preferences.wheels = str(next(tmp_path.glob("*-packages-*")))
+    job, status = module("installer").install(), module("progress").status
+    while next(job) or status.doing != "Installing PyTorch":
+        pass
+    job.close()
+    assert not module("environment").is_ready()
+    bpy.ops.roomwright.install()
+    open_model()
+    press("furnish", scope="ROOM")
+    assert layout()
+    assert module("worker")._worker.process.args[0] != PYTHON
+    module("environment").receipt().unlink()
+
+
+def test_the_headless_command_has_the_command_lines_options_and_exit_codes(tmp_path, capfd):
+    run, out = module("command").run, tmp_path / "out.ifc"
+    assert run(["furnish", str(HOUSE), "-o", str(out), "--room", "WC", "--without", "mirror"]) == 0
+    assert {category for category, *_ in saved_layout(out)} & {"toilet", "mirror"} == {"toilet"}
+    assert run(["furnish", str(tmp_path / "absent.ifc"), "-o", str(out)]) == 1
+    assert "roomwright: cannot read" in capfd.readouterr().err
+    assert run(["furnish"]) == 2
