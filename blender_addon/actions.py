@@ -207,9 +207,7 @@ def _rooms(scope: str) -> list[RoomItem]:
         raise RoomwrightError("no room is chosen" if stored.rooms else "the model has no rooms")
     if scope == "ROOM":
         return [active]
-    return [
-        room for room in stored.rooms if scope == "ALL" or room.record["storey_guid"] == active.record["storey_guid"]
-    ]
+    return [room for room in stored.rooms if scope == "ALL" or room.storey_id == active.storey_id]
 
 
 def _selected(host: Host) -> list[bpy.types.Object]:

@@ -13,7 +13,7 @@ from .watch import seen
 
 LIFT = 0.02  # above the floor, which would flicker through it
 TINT, OUTLINE = (0.2, 0.55, 1.0, 0.08), (0.1, 0.5, 1.0, 1.0)
-CLEARANCE, FAULT = (1.0, 0.65, 0.1, 0.22), (1.0, 0.1, 0.1, 0.45)
+CLEARANCE, FAULT = (1.0, 0.65, 0.1, 0.22), (1.0, 0.1, 0.1, 0.3)
 SWING, PATH = (0.75, 0.3, 0.05, 1.0), (0.05, 0.6, 0.25, 1.0)
 
 _handles: list[object] = []
@@ -30,13 +30,15 @@ def strokes(room: Record, review: Record) -> list[tuple[str, tuple[float, ...], 
     def lined(lines: list) -> list:
         return [end for line in lines for step in pairwise(floors.in_scene(line, z)) for end in step]
 
+    outline = lined([[*ring, ring[0]] for ring in rings])
     return [
         ("TRIS", TINT, True, filled([rings])),
         ("TRIS", CLEARANCE, True, filled(review.get("clearances", []))),
         ("TRIS", FAULT, False, filled(review.get("faults", []))),
         ("LINES", SWING, True, lined(review.get("swings", []))),
         ("LINES", PATH, True, lined(review.get("paths", []))),
-        ("LINES", OUTLINE, False, lined([[*ring, ring[0]] for ring in rings])),
+        ("LINES", (*OUTLINE[:3], 0.3), False, outline),
+        ("LINES", OUTLINE, True, outline),
     ]
 
 

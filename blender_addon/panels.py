@@ -24,14 +24,18 @@ def _say(layout: UILayout, context: Context, text: str, icon: str = "NONE") -> N
         column.label(text=line, icon="BLANK1" if number and icon != "NONE" else icon, translate=False)
 
 
-def _button(layout: UILayout, name: str, text: str | None = None, icon: str = "NONE", /, **values: Any) -> None:
-    button = layout.operator(f"roomwright.{name}", icon=icon, **({} if text is None else {"text": text}))
+def _button(layout: UILayout, verb: str, text: str | None = None, icon: str = "NONE", **values: Any) -> None:
+    button = layout.operator(f"roomwright.{verb}", icon=icon, **({} if text is None else {"text": text}))
     for key, value in values.items():
         setattr(button, key, value)
 
 
 def _type_caption(room: Record) -> str:
-    return (room["room_type"] or "no type").capitalize() + "?" * (room["type_source"] == "guess")
+    return (room["room_type"] or "no type").capitalize()
+
+
+def _is_guess(room: Record) -> bool:
+    return room["type_source"] == "guess"
 
 
 def draw_backend(layout: UILayout, context: Context) -> None:
@@ -52,21 +56,31 @@ class ROOMWRIGHT_UL_rooms(bpy.types.UIList):
         self, context: Context, layout: UILayout, data: Any, item: Any, icon: int, active: Any, name: str, index: int
     ) -> None:
         count, record = seen.counts.get(item.name), item.record
-        first = not index or self.filter_name or data.rooms[index - 1].storey != item.storey
-        storey = layout.split(factor=0.2)
-        storey.label(text=item.storey if first else "", translate=False)
-        title = storey.split(factor=0.48)
-        mark = "CANCEL" if record["problem"] else "BLANK1" if not count else "ERROR" if item.remark else "CHECKMARK"
+        title = layout.split(factor=0.55)
+        mark = "CANCEL" if record["problem"] else "ERROR" if count and item.remark else "CHECKMARK" if count else "DOT"
         title.label(text=item.title, icon=mark, translate=False)
-        kind = title.split(factor=0.82)
-        kind.active = not record["problem"]
-        kind.label(text=_type_caption(record))
-        kind.label(text=str(count or ""))
+        kind = title.row()
+        kind.active = False
+        kind.label(text=_type_caption(record), icon="QUESTION" if _is_guess(record) else "NONE")
 
     def filter_items(self, context: Context, data: Any, name: str) -> tuple[list[int], list[int]]:
-        sought = self.filter_name.casefold()
-        texts = (f"{room.storey} {room.title} {room.record['room_type']}".casefold() for room in data.rooms)
-        return [self.bitflag_filter_item * (sought in text) for text in texts], []
+        """The active room's storey, unless the user is searching."""
+        if sought := self.filter_name.casefold():
+            shown = (sought in f"{room.title} {room.record['room_type']}".casefold() for room in data.rooms)
+        else:
+            shown = (room.storey_id == data.room.storey_id for room in data.rooms)
+        return [self.bitflag_filter_item * flag for flag in shown], []
+
+
+class ROOMWRIGHT_MT_storey(bpy.types.Menu):
+    bl_label = "Storey"
+
+    def draw(self, context: Context) -> None:
+        rooms = context.scene.roomwright.rooms
+        firsts = {room.storey_id: index for index, room in reversed(list(enumerate(rooms)))}
+        for index in firsts.values():
+            button = self.layout.operator("wm.context_set_int", text=rooms[index].storey, translate=False)
+            button.data_path, button.value = "scene.roomwright.active", index
 
 
 class ROOMWRIGHT_MT_room_type(bpy.types.Menu):
@@ -100,6 +114,7 @@ class ROOMWRIGHT_PT_rooms(_Sidebar):
         if environment.is_ready():
             self._draw_model(layout, stored)
         if _RoomPanel.poll(context):
+            layout.menu("ROOMWRIGHT_MT_storey", text=stored.room.storey, icon="SORTSIZE", translate=False)
             layout.template_list("ROOMWRIGHT_UL_rooms", "", stored, "rooms", stored, "active", rows=7)
             self._draw_room(layout, context, stored.room)
         draw_backend(layout, context)
@@ -120,10 +135,12 @@ class ROOMWRIGHT_PT_rooms(_Sidebar):
     def _draw_room(self, layout: UILayout, context: Context, room: state.RoomItem) -> None:
         record = room.record
         row = layout.row(align=True)
-        row.label(text=f"{room.title}, {room.area:.1f} m²", translate=False)
+        row.label(text=room.title, translate=False)
         _button(row, "pick_room", "", "EYEDROPPER")
         _button(row, "frame_room", "", "ZOOM_SELECTED")
-        layout.menu("ROOMWRIGHT_MT_room_type", text=_type_caption(record).replace("?", " (a guess)"))
+        row = layout.split(factor=0.7)
+        row.menu("ROOMWRIGHT_MT_room_type", text=_type_caption(record) + " (a guess)" * _is_guess(record))
+        row.label(text=f"{room.area:.1f} m²")
         column = layout.column(align=True)
         main = column.row()
         main.scale_y, main.enabled = 1.5, not record["problem"]
@@ -167,7 +184,7 @@ class ROOMWRIGHT_PT_guidance(_RoomPanel):
         else:
             layout.label(text="Select a piece to pin or swap it")
         row = layout.row()
-        row.label(text=f"{seen.pinned} pinned")
+        row.label(text=f"{seen.pinned} of {seen.counts.get(stored.room.name, 0)} pinned")
         row.prop(stored, "seed")
 
 
@@ -213,6 +230,6 @@ class ROOMWRIGHT_PT_types(_RoomPanel):
 
 
 CLASSES = (
-    *(ROOMWRIGHT_UL_rooms, ROOMWRIGHT_MT_room_type),
+    *(ROOMWRIGHT_UL_rooms, ROOMWRIGHT_MT_storey, ROOMWRIGHT_MT_room_type),
     *(ROOMWRIGHT_PT_rooms, ROOMWRIGHT_PT_guidance, ROOMWRIGHT_PT_review, ROOMWRIGHT_PT_types),
 )

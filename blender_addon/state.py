@@ -49,7 +49,9 @@ class RoomItem(bpy.types.PropertyGroup):
 
     title: StringProperty()
     storey: StringProperty()
+    storey_id: StringProperty()
     area: FloatProperty()
+    usual: BoolProperty(description="Whether rooms of its type get furniture")
     surveyed: StringProperty(description="The room as the backend read it, in JSON")
     given_type: StringProperty()
     wishes: CollectionProperty(type=Wish)
@@ -123,11 +125,13 @@ class State(bpy.types.PropertyGroup):
             self.rooms.remove(index)
         for index, (guid, entry) in enumerate(reversed(found.items())):
             room = self.rooms.get(guid) or self.rooms.add()
-            room.name, room.title, room.area = guid, entry["title"], entry["area"]
-            room.storey, room.surveyed = entry["record"]["storey"], json.dumps(entry["record"])
+            room.name, room.title, room.area, room.usual = guid, entry["title"], entry["area"], entry["usual"]
+            record = entry["record"]
+            room.storey, room.storey_id = record["storey"] or "Unnamed storey", record["storey_guid"] or ""
+            room.surveyed = json.dumps(record)
             self.rooms.move(self.rooms.find(guid), index)
         if active not in found:
-            active = next((entry["record"]["id"] for entry in survey["rooms"] if entry["usual"]), "")
+            active = next((room.name for room in self.rooms if room.usual), "")
         self.survey = json.dumps({key: value for key, value in survey.items() if key != "rooms"})
         self.format, self.reading = FORMAT, reading
         self.active = max(0, self.rooms.find(active))

@@ -2,9 +2,11 @@
 
 import bpy
 from bpy_extras import view3d_utils
-from mathutils import Vector
+from mathutils import Euler, Vector
 
 from . import floors, state
+
+STEEP = 0.35  # radians from straight down, at which the view clears the walls
 
 
 def room_under(context: bpy.types.Context, x: int, y: int) -> str | None:
@@ -31,5 +33,8 @@ def frame(context: bpy.types.Context, rooms: list[state.RoomItem]) -> None:
     if corners and context.screen:
         low, high = (Vector([end(axis) for axis in zip(*corners, strict=True)]) for end in (min, max))
         for area in (area for area in context.screen.areas if area.type == "VIEW_3D"):
-            view = area.spaces.active.region_3d
+            space = area.spaces.active
+            space.clip_start, view = max(space.clip_start, 0.1), space.region_3d  # or floor finishes flicker
+            tilt, _, heading = view.view_rotation.to_euler()
+            view.view_rotation = Euler((min(tilt, STEEP), 0, heading)).to_quaternion()
             view.view_location, view.view_distance = (low + high) / 2, 1.5 * (high - low).length + 3

@@ -18,6 +18,7 @@ class Seen:
     pinned: int = 0  # in the active room
     piece: Piece | None = None  # the active object's
     selection: int | None = None
+    room: str = ""  # the one that was active before an undo
     brief: Record | None = None
     review: Record | None = None  # of that brief
     reviewing: Job[None] | None = None
@@ -86,18 +87,33 @@ def _review(brief: Record) -> Job[None]:
         seen.review = {"remarks": [f"The room could not be scored: {error}"]}
 
 
-def _handlers() -> tuple[list, ...]:
-    handlers = bpy.app.handlers
-    return handlers.depsgraph_update_post, handlers.undo_post, handlers.redo_post, handlers.load_post
+@persistent
+def _note_room(*_: object) -> None:
+    seen.room = room.name if (room := state.current().room) else ""
+
+
+@persistent
+def _keep_room(*_: object) -> None:
+    """Undo takes back edits, and leaves the user in the room where they are."""
+    if (index := state.current().rooms.find(seen.room)) not in (-1, state.current().active):
+        state.current().active = index
+    touch()
+
+
+_HANDLERS = {
+    **dict.fromkeys(("depsgraph_update_post", "load_post"), touch),
+    **dict.fromkeys(("undo_pre", "redo_pre"), _note_room),
+    **dict.fromkeys(("undo_post", "redo_post"), _keep_room),
+}
 
 
 def register() -> None:
-    for handlers in _handlers():
-        handlers.append(touch)
+    for event, handler in _HANDLERS.items():
+        getattr(bpy.app.handlers, event).append(handler)
 
 
 def unregister() -> None:
-    for handlers in _handlers():
-        handlers.remove(touch)
+    for event, handler in _HANDLERS.items():
+        getattr(bpy.app.handlers, event).remove(handler)
     if bpy.app.timers.is_registered(update):
         bpy.app.timers.unregister(update)

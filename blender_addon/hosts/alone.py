@@ -137,7 +137,7 @@ def _show(
 
 def _floor(title: str, room: Record) -> bpy.types.Mesh:
     """Something to click on for a room, a hair above the slab."""
-    corners = floors.triangles(floors.rings_of(room), room["elevation"] + 0.003)
+    corners = floors.triangles(floors.rings_of(room), room["elevation"] + 0.006)
     mesh = bpy.data.meshes.new(title)
     mesh.from_pydata(corners, [], [(i, i + 1, i + 2) for i in range(0, len(corners), 3)])
     mesh.materials.append(meshes.material(FLOOR_COLOUR))

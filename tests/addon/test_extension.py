@@ -17,7 +17,8 @@ HOSTS = ("alone",)
 
 def in_fresh_blender(code):
     """With the same profile, and so the same installed zip."""
-    script = f"import bpy, addon_utils, sys\nbefore = set(sys.modules)\naddon_utils.enable('{PACKAGE}', default_set=True)\n{code}"
+    start = "import bpy, addon_utils, sys\nbefore = set(sys.modules)\n"
+    script = f"{start}addon_utils.enable('{PACKAGE}', default_set=True)\n{code}"
     return subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=120, check=False)
 
 
@@ -45,9 +46,9 @@ def test_the_zip_is_valid_and_holds_the_weights_and_no_wheel(archive):
 def test_registering_starts_nothing_and_imports_nothing_heavy():
     done = in_fresh_blender(
         f"heavy = {{'numpy', 'torch', 'shapely', 'ifcopenshell'}} & (set(sys.modules) - before)\n"
-        f"print('found', sys.modules['{PACKAGE}.worker']._worker, sorted(heavy), hasattr(bpy.context.scene, 'roomwright'))"
+        f"print('found', sys.modules['{PACKAGE}.worker']._worker, sorted(heavy), bpy.context.scene.roomwright.format)"
     )
-    assert "found None [] True" in done.stdout
+    assert "found None [] 0" in done.stdout
     assert "Error" not in done.stderr
 
 

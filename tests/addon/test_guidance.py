@@ -135,7 +135,7 @@ def test_the_review_scores_the_room_and_names_a_fault(bedroom):
     assert review["remarks"] == []
     assert float(review["scores"]["Nav"]) > 50
     drawn = {colour for _, colour, _, points in module("overlay").strokes(stored().room.record, review) if points}
-    assert len(drawn) == 5  # all but the faults
+    assert len(drawn) == 6  # all but the faults
 
     (bed,) = objects("double bed")
     door = stored().room.record["doors"][0]

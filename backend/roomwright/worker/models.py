@@ -91,11 +91,14 @@ def save_file(
 
 def _survey_record(model: ifcopenshell.file, survey: Survey) -> Record:
     rooms = [
-        {"title": room.title, "area": room.area, "usual": bool(programme_for(room.room_type, room.area))}
-        | {"record": packed(room)}
+        {"title": room.title, "area": room.area, "usual": _takes_furniture(room), "record": packed(room)}
         for room in survey.rooms
     ]
     return {"rooms": rooms, "notes": survey.notes, "schema": model.schema, "choices": choices()}
+
+
+def _takes_furniture(room: Room) -> bool:
+    return not room.problem and bool(programme_for(room.room_type, room.area))
 
 
 def _origin(rooms: Sequence[Room], meshes: Sequence[Mesh]) -> Pose:
