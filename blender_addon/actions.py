@@ -21,7 +21,9 @@ def open_ifc(path: str) -> Job[str]:
     if not Path(path).is_file():
         raise RoomwrightError(f"cannot read {path}: there is no such file")
     if hosts.has_bonsai():
-        bpy.ops.bim.load_project(filepath=path, should_start_fresh_session=False)
+        from .hosts import with_bonsai
+
+        with_bonsai.open_file(path)
     else:
         from .hosts import alone
 
@@ -45,7 +47,7 @@ def furnish(scope: str, replace: bool) -> Job[str]:
     host = yield from _fresh_host()
     rooms, standing = _rooms(scope), floors.by_room(host.objects())
     due = [room for room in rooms if scope == "ROOM" or replace or room.name not in standing]
-    done = yield from _lay_out(host, due, 0)
+    done = yield from _lay_out(host, due, standing, 0)
     if scope == "ROOM":
         return _outcome(rooms[0], done)
     before = len(rooms) - len(due)
@@ -57,7 +59,7 @@ def show_alternative(step: int) -> Job[str]:
     (room,) = _rooms("ROOM")
     if room.alternative + step < 0:
         return "This is the first layout"
-    return _outcome(room, (yield from _lay_out(host, [room], room.alternative + step)))
+    return _outcome(room, (yield from _lay_out(host, [room], floors.by_room(host.objects()), room.alternative + step)))
 
 
 def clear(scope: str, keep_pinned: bool) -> Job[str]:
@@ -153,9 +155,9 @@ def size_text(size: Iterable[float]) -> str:
     return " × ".join(f"{1000 * side:.0f}" for side in size)
 
 
-def _lay_out(host: Host, rooms: list[RoomItem], alternative: int) -> Job[dict[str, int]]:
+def _lay_out(host: Host, rooms: list[RoomItem], standing: floors.Groups, alternative: int) -> Job[dict[str, int]]:
     """How many pieces each room got, for those that got any."""
-    standing, changes, answers = floors.by_room(host.objects()), [], []
+    changes, answers = [], []
     for room in counted("Laying out room", rooms):
         present = {obj: host.piece(obj) for obj in standing[room.name]}
         fixed = [piece for piece in present.values() if piece.stays]

@@ -13,6 +13,7 @@ from . import state
 from .library import Pose, Record
 
 Ring = Sequence[Sequence[float]]
+Groups = dict[str | None, list[bpy.types.Object]]  # by the room's id
 STEP = 0.3  # how far under its room's floor something may begin
 
 _trees: dict[str, tuple[BVHTree, list[Record]]] = {}
@@ -70,7 +71,7 @@ def room_of(obj: bpy.types.Object) -> str | None:
     return room_at(world_matrix(obj) @ Vector(((low.x + high.x) / 2, (low.y + high.y) / 2, low.z)))
 
 
-def by_room(objects: Iterable[bpy.types.Object]) -> dict[str | None, list[bpy.types.Object]]:
+def by_room(objects: Iterable[bpy.types.Object]) -> Groups:
     groups = defaultdict(list)
     for obj in objects:
         groups[room_of(obj)].append(obj)

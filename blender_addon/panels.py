@@ -51,6 +51,48 @@ def draw_backend(layout: UILayout, context: Context) -> None:
         _button(layout, "install", "Reinstall Backend", "FILE_REFRESH")
 
 
+def _draw_model(layout: UILayout, stored: state.State) -> None:
+    row = layout.row(align=True)
+    if hosts.bonsai_has_model():
+        _button(row, "read_rooms", "Refresh Rooms" if stored.reading else None, "FILE_REFRESH")
+        return
+    _button(row, "open_ifc", icon="FILE_FOLDER")
+    if source := stored.facts.get("source"):
+        _button(row, "save_ifc", icon="FILE_TICK")
+        layout.label(text=Path(source).name, translate=False)
+
+
+def _draw_room(layout: UILayout, context: Context, room: state.RoomItem) -> None:
+    record = room.record
+    row = layout.row(align=True)
+    row.label(text=room.title, translate=False)
+    _button(row, "pick_room", "", "EYEDROPPER")
+    _button(row, "frame_room", "", "ZOOM_SELECTED")
+    row = layout.split(factor=0.7)
+    row.menu("ROOMWRIGHT_MT_room_type", text=_type_caption(record) + " (a guess)" * _is_guess(record))
+    row.label(text=f"{room.area:.1f} m²")
+    column = layout.column(align=True)
+    main = column.row()
+    main.scale_y, main.enabled = 1.5, not record["problem"]
+    _button(main, "furnish", "Furnish Room", "HOME", scope="ROOM")
+    row = column.row(align=True)
+    _button(row, "furnish", "Furnish Storey", scope="STOREY")
+    _button(row, "furnish", "Furnish All", scope="ALL")
+    halves = layout.split(factor=0.6)
+    row = halves.row(align=True)
+    row.enabled = bool(seen.counts.get(room.name))
+    _button(row, "alternative", "", "TRIA_LEFT", step=-1)
+    middle = row.row()
+    middle.alignment = "CENTER"
+    middle.label(text=f"Layout {room.alternative + 1}")
+    _button(row, "alternative", "", "TRIA_RIGHT", step=1)
+    row = halves.row(align=True)
+    _button(row, "clear", icon="TRASH")
+    row.operator_menu_enum("roomwright.clear", "scope", text="", icon="DOWNARROW_HLT")
+    if remark := record["problem"] or room.remark:
+        _say(layout, context, remark, "ERROR")
+
+
 class ROOMWRIGHT_UL_rooms(bpy.types.UIList):
     def draw_item(
         self, context: Context, layout: UILayout, data: Any, item: Any, icon: int, active: Any, name: str, index: int
@@ -110,57 +152,17 @@ class ROOMWRIGHT_PT_rooms(_Sidebar):
     def draw(self, context: Context) -> None:
         layout, stored = self.layout, context.scene.roomwright
         if stored.format > state.FORMAT:
-            return _say(layout, context, state.TOO_NEW, "ERROR")
+            _say(layout, context, state.TOO_NEW, "ERROR")
+            return
         if environment.is_ready():
-            self._draw_model(layout, stored)
+            _draw_model(layout, stored)
         if _RoomPanel.poll(context):
             layout.menu("ROOMWRIGHT_MT_storey", text=stored.room.storey, icon="SORTSIZE", translate=False)
             layout.template_list("ROOMWRIGHT_UL_rooms", "", stored, "rooms", stored, "active", rows=7)
-            self._draw_room(layout, context, stored.room)
+            _draw_room(layout, context, stored.room)
         draw_backend(layout, context)
         for note in stored.facts.get("notes", ()):
             _say(layout, context, note, "INFO")
-        return None
-
-    def _draw_model(self, layout: UILayout, stored: state.State) -> None:
-        row = layout.row(align=True)
-        if hosts.bonsai_has_model():
-            _button(row, "read_rooms", "Refresh Rooms" if stored.reading else None, "FILE_REFRESH")
-            return
-        _button(row, "open_ifc", icon="FILE_FOLDER")
-        if source := stored.facts.get("source"):
-            _button(row, "save_ifc", icon="FILE_TICK")
-            layout.label(text=Path(source).name, translate=False)
-
-    def _draw_room(self, layout: UILayout, context: Context, room: state.RoomItem) -> None:
-        record = room.record
-        row = layout.row(align=True)
-        row.label(text=room.title, translate=False)
-        _button(row, "pick_room", "", "EYEDROPPER")
-        _button(row, "frame_room", "", "ZOOM_SELECTED")
-        row = layout.split(factor=0.7)
-        row.menu("ROOMWRIGHT_MT_room_type", text=_type_caption(record) + " (a guess)" * _is_guess(record))
-        row.label(text=f"{room.area:.1f} m²")
-        column = layout.column(align=True)
-        main = column.row()
-        main.scale_y, main.enabled = 1.5, not record["problem"]
-        _button(main, "furnish", "Furnish Room", "HOME", scope="ROOM")
-        row = column.row(align=True)
-        _button(row, "furnish", "Furnish Storey", scope="STOREY")
-        _button(row, "furnish", "Furnish All", scope="ALL")
-        halves = layout.split(factor=0.6)
-        row = halves.row(align=True)
-        row.enabled = bool(seen.counts.get(room.name))
-        _button(row, "alternative", "", "TRIA_LEFT", step=-1)
-        middle = row.row()
-        middle.alignment = "CENTER"
-        middle.label(text=f"Layout {room.alternative + 1}")
-        _button(row, "alternative", "", "TRIA_RIGHT", step=1)
-        row = halves.row(align=True)
-        _button(row, "clear", icon="TRASH")
-        row.operator_menu_enum("roomwright.clear", "scope", text="", icon="DOWNARROW_HLT")
-        if remark := record["problem"] or room.remark:
-            _say(layout, context, remark, "ERROR")
 
 
 class ROOMWRIGHT_PT_guidance(_RoomPanel):

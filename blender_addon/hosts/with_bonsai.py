@@ -10,7 +10,7 @@ from bonsai import tool
 
 from .. import floors, state, worker
 from ..library import Piece, Pose, RoomwrightError
-from ..progress import Job, announce, counted
+from ..progress import Job, T, announce, counted
 from . import Change
 from .bonsai_objects import Objects
 from .bonsai_undo import last_foreign_edit, undo_step
@@ -20,8 +20,17 @@ if TYPE_CHECKING:
 else:
     from ..backend.roomwright.ifc import editor, exchange
 
+BATCH = 12  # pieces written or removed between two redraws
+
 _read: dict[str, Any] = {}  # the last reading, and the stamp of the model that it is true of
 _ours: dict[str, bool] = {}  # by GlobalId
+
+
+def open_file(path: str) -> None:
+    try:
+        bpy.ops.bim.load_project(filepath=path, should_start_fresh_session=False)
+    except RuntimeError as error:
+        raise RoomwrightError(f"Bonsai cannot open {path}; the system console says why") from error
 
 
 def refresh(force: bool = False) -> Job[None]:
@@ -75,19 +84,20 @@ def edit(changes: list[Change]) -> Job[list[bpy.types.Object]]:
     with undo_step(shown):
         writer = editor.Editor(model)
         for change in counted("Writing room", changes):
-            if change.added:
-                guids = writer.place(exchange.unpacked(change.room), change.added)
+            for pieces in _batches(change.added):
+                guids = writer.place(exchange.unpacked(change.room), pieces)
                 _ours.update(dict.fromkeys(guids, True))
                 yield
-                shown.show_space(model.by_guid(change.room["id"]))
-                for guid, new in zip(guids, change.added, strict=True):
+                if change.room["derived"]:
+                    shown.show_space(model.by_guid(change.room["id"]))
+                for guid, new in zip(guids, pieces, strict=True):
                     made.append(shown.show_piece(model.by_guid(guid), bool(new.own)))
                     yield
-        for change in counted("Clearing room", changes):
-            for obj in change.removed:
-                writer.remove([tool.Ifc.get_entity(obj).GlobalId], shown.release)
-                yield
-    _read["stamp"] = _stamp()  # a space may have been added
+        for some in counted("Removing, step", _batches([obj for change in changes for obj in change.removed])):
+            writer.remove([tool.Ifc.get_entity(obj).GlobalId for obj in some], shown.release)
+            yield
+    if any(change.room["derived"] for change in changes):
+        _read["stamp"] = _stamp()  # a space of our own making is no reason to read again
     return made
 
 
@@ -110,11 +120,15 @@ def save(path: str) -> Job[None]:
     bpy.ops.bim.save_project(filepath=path, should_save_as=True)
 
 
+def _batches(things: list[T]) -> list[list[T]]:
+    return [things[start : start + BATCH] for start in range(0, len(things), BATCH)]
+
+
 def _our_elements() -> list[Any]:
     model = tool.Ifc.get()
     reader, found = editor.Editor(model), []
     for element in (element for name in editor.PIECE_CLASSES for element in model.by_type(name)):
-        if (guid := element.GlobalId) not in _ours:
+        if (guid := element[0]) not in _ours:  # the GlobalId, which is slower to get by name
             _ours[guid] = bool(reader.read(element))
         if _ours[guid]:
             found.append(element)

@@ -33,6 +33,12 @@ def bedroom(named=True, **options):
     return building
 
 
+def without_parent(building):
+    (space,) = building.model.by_type("IfcSpace")
+    building.model.remove(space.Decomposes[0])
+    return building
+
+
 def tower():
     rooms = [
         Room(f"{floor}{i}", tuple(box(5 * i, 0, 5 * i + 4, 4)), room_type="office", storey=floor, elevation=z)
@@ -47,6 +53,7 @@ MODELS = {
     "feet": lambda: bedroom(unit="foot").model,
     "far": lambda: bedroom(unit="millimetre", origin=(512000, 5403000, 310), turn=0.5).model,
     "spaceless": lambda: bedroom(named=False).model,
+    "stray": lambda: without_parent(bedroom()).model,
     "tower": tower,
     "library": lambda: with_bed_type(Building(unit="millimetre")).model,
     "old library": lambda: with_bed_type(Building("IFC2X3")).model,

@@ -95,7 +95,7 @@ def test_furnishing_a_storey_leaves_furnished_rooms_and_other_storeys(host, mode
     assert [stored().rooms[guid].storey for guid in module("floors").by_room(objects())] == ["Upper"] * 2
 
 
-@pytest.mark.parametrize("name", ["far", "feet", "spaceless"])
+@pytest.mark.parametrize("name", ["far", "feet", "spaceless", "stray"])
 def test_pieces_land_in_their_room_in_awkward_models(host, models, tmp_path, name):
     open_model(models / f"{name}.ifc")
     empty = census()
@@ -148,6 +148,13 @@ def test_selecting_a_piece_picks_its_room(bedroom):
     assert stored().room.name == guid
     assert seen.piece.category == "double bed"
     assert seen.counts == {guid: len(objects())}
+
+
+def test_undo_leaves_the_user_in_their_room(house):
+    stored().active = 9
+    press("furnish", scope="ROOM")
+    bpy.ops.ed.undo()
+    assert (stored().active, objects()) == (9, [])
 
 
 def test_a_newer_blend_file_is_refused(house):

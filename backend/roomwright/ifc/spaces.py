@@ -48,9 +48,13 @@ def _create(author: Author, room: Room) -> Instance:
         CompositionType="ELEMENT",
         **{"InteriorOrExteriorSpace" if author.is_2x3 else "PredefinedType": "INTERNAL"},
     )
+    give_parent(author, space, room)
+    return space
+
+
+def give_parent(author: Author, space: Instance, room: Room) -> None:
     parent = author.find(room.storey_guid) or next(iter(author.model.by_type("IfcBuilding")), author.project)
     author.rooted("IfcRelAggregates", f"{room.id}/parent", RelatingObject=parent, RelatedObjects=[space])
-    return space
 
 
 def _give_shape(author: Author, space: Instance, room: Room) -> None:

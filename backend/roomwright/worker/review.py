@@ -57,7 +57,7 @@ def _faults(room: Room, ours: tuple[Entity, ...], floor: Floor) -> Iterator[tupl
             yield f"The {piece.category} blocks a door", piece
         for other in room.entities:
             level = min(piece.top, other.top) - max(piece.z, other.z) > 2 * SLACK
-            if other is not piece and level and core.intersects(other.footprint) and not nest(piece, other):
+            if other is not piece and level and core.intersects(other.footprint) and not _belong_together(piece, other):
                 yield "The {} overlaps the {}".format(*sorted((piece.category, other.category))), piece
         access = claim_of(item_of(piece.category), piece.size, alone=True).access
         if item_of(piece.category).stands and access:
@@ -65,6 +65,10 @@ def _faults(room: Room, ours: tuple[Entity, ...], floor: Floor) -> Iterator[tupl
             reached = floor.paths.reached(tuple(zones))
             if reached is None or not reached.any():
                 yield f"The {piece.category} cannot be reached", piece
+
+
+def _belong_together(a: Entity, b: Entity) -> bool:
+    return nest(a, b) or "inset sink" in (a.category, b.category)
 
 
 def _routes(paths: Paths) -> list[list[list[float]]]:

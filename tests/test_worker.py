@@ -1,0 +1,91 @@
+"""The worker as the add-on uses it, through its pipes. The add-on's own tests are in tests/addon."""
+
+import json
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+import shapely
+
+from roomwright import api
+from roomwright.files import ASSETS
+from roomwright.ifc.editor import entity_of
+from roomwright.ifc.exchange import packed, unpacked
+from roomwright.ifc.piece import Piece
+from roomwright.rooms.room import Entity, Opening, Room
+from roomwright.worker.layouts import lay_out
+from roomwright.worker.review import review
+
+HOUSE = ASSETS / "example-house.ifc"
+ROOM = Room(
+    "r", ((0, 0), (5, 0), (5, 4), (0, 4)), doors=(Opening((0.2, 0), (1.1, 0), swing="in"),), room_type="bedroom"
+)
+
+
+def brief(room=ROOM, pieces=(), **wishes):
+    return json.loads(json.dumps({"room": packed(room), "pieces": list(pieces), "wishes": wishes, "own": {}}))
+
+
+def piece(category, size, x, y):
+    return Piece(category, size, (x, y, 0, 0), (x, y, 0, 0)).record
+
+
+def test_it_answers_in_turn_outlives_errors_and_ends_with_its_input():
+    requests = [
+        ("open_file", {"path": "absent.ifc"}),
+        ("open_file", {}),
+        ("known_piece", {"name": "Double Beds", "count": 1}),
+    ]
+    with subprocess.Popen(
+        [sys.executable, "-m", "roomwright.worker"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as worker:
+        for number, (call, arguments) in enumerate(requests):
+            print(json.dumps({"id": number, "call": call, "arguments": arguments}), file=worker.stdin, flush=True)
+        answers = [json.loads(worker.stdout.readline()) for _ in requests]
+    assert worker.returncode == 0
+    assert answers[0] == {"id": 0, "error": "cannot read absent.ifc: No such file or directory"}
+    assert answers[1]["error"].startswith("open_file failed unexpectedly (TypeError")
+    assert answers[2] == {"id": 2, "result": "double bed"}
+
+
+def test_rooms_cross_the_pipe_unchanged():
+    rooms, _ = api.rooms(HOUSE)
+    rooms.append(replace(ROOM, entities=(Entity("worktop", (1, 1), (2, 0.6, 0.03), 0, cutouts=((0, 0, 0.5, 0.4),)),)))
+    assert [unpacked(json.loads(json.dumps(packed(room)))) for room in rooms] == rooms
+
+
+def test_the_first_layout_is_the_apis():
+    pieces = map(Piece.of, lay_out(brief(seed=3), 0)["pieces"])
+    expected = api.furnish_room(ROOM, api.Wishes(seed=3)).layouts[0].entities
+    assert [(p.category, p.pose[:2]) for p in pieces] == [(e.category, e.center) for e in expected]
+
+
+def test_a_room_that_stays_empty_says_why():
+    assert lay_out(brief(replace(ROOM, room_type="corridor")), 0) == {"pieces": None, "remark": "corridor: left empty"}
+
+
+def test_alternatives_run_out():
+    closet = replace(ROOM, polygon=((0, 0), (1.2, 0), (1.2, 0.7), (0, 0.7)))
+    assert lay_out(brief(closet), 1) == {"pieces": None, "remark": "there is no other layout"}
+
+
+@pytest.mark.parametrize(
+    ("x", "y", "remark"),
+    [
+        (0.7, 0.4, "The wardrobe blocks a door"),
+        (4.8, 2.0, "The wardrobe sticks out of the room"),
+        (2.5, 2.5, "The double bed overlaps the wardrobe"),
+        (3.0, 0.3, "The wardrobe cannot be reached"),  # its front is to the wall
+    ],
+)
+def test_a_review_names_the_fault(x, y, remark):
+    pieces = [piece("double bed", (1.6, 2.1, 1.0), 2.5, 2.95), piece("wardrobe", (1.0, 0.6, 2.1), x, y)]
+    assert remark in review(brief(pieces=pieces))["remarks"]
+
+
+def test_paths_go_around_the_furniture():
+    bed = Piece.of(piece("double bed", (1.6, 2.1, 1.0), 2.5, 2.95))
+    paths = review(brief(pieces=[bed.record]))["paths"]
+    assert max(x for path in paths for x, _ in path) > 3.3
+    assert not shapely.multilinestrings(paths).intersects(entity_of(bed, 0).footprint)
