@@ -3,6 +3,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from roomwright.cli import main
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
 
@@ -14,3 +16,14 @@ def shared():
     if not folder.is_dir():
         pytest.skip("the real buildings and rooms in ../shared are absent")
     return folder
+
+
+@pytest.fixture
+def run(capsys):
+    """The command line: its exit status, its output and its errors."""
+
+    def run(*arguments):
+        code = main(list(map(str, arguments)))
+        return code, *capsys.readouterr()
+
+    return run

@@ -6,7 +6,6 @@ import ifcopenshell
 import pytest
 
 from roomwright import api
-from roomwright.cli import main
 from roomwright.files import ASSETS
 from small_building import Building, box
 
@@ -16,15 +15,6 @@ LINE = {
     "polygon": [[0, 0], [4, 0], [4, 3.5], [0, 3.5]],
     "doors": [{"a": [0.1, 0], "b": [0.9, 0]}],
 }
-
-
-@pytest.fixture
-def run(capsys):
-    def run(*arguments):
-        code = main(list(map(str, arguments)))
-        return code, *capsys.readouterr()
-
-    return run
 
 
 @pytest.fixture(params=["IFC2X3", "IFC4"])

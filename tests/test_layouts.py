@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from plans import any_room, box_room, faults, moved, named
 from roomwright.api import Wishes, furnish_room
-from roomwright.files import ASSETS
+from roomwright.networks import networks
 from roomwright.rooms.programmes import programme_for
 from roomwright.rooms.room import Entity, Obstacle, Opening
 from roomwright.sbm.furnisher import Furnisher
@@ -75,7 +75,7 @@ def test_a_moved_and_turned_room_gets_the_moved_and_turned_layout(seed, dx, dy, 
 
 def test_the_seed_decides_the_layout():
     room, programme = box_room("living room", 6, 5), programme_for("living room", 30)
-    first, again = (Furnisher(ASSETS / "sbm.safetensors") for _ in range(2))
+    first, again = (Furnisher(networks().furnisher.model) for _ in range(2))
     others = {first.layouts(room, programme, seed)[0].entities for seed in range(1, 5)}
     assert first.layouts(room, programme, 0) == again.layouts(room, programme, 0)
     assert len(others) > 1

@@ -62,7 +62,7 @@ def test_the_cache_gives_what_a_whole_pass_gives(model):
 
 
 def test_a_piece_newer_than_the_weights_is_placed_like_its_family():
-    old = Vocabulary([], ["sofa", "double bed"], [])
+    old = Vocabulary([], ["sofa", "double bed"], [], [])
     assert (old.category("single bed"), old.category("toilet")) == (2, None)
 
 

@@ -1,49 +1,77 @@
-"""The `roomwright` command. It imports the rest only once the arguments are read, so that --help is instant."""
+"""The `roomwright` command's arguments. The rest is imported only once they are read, so that --help is instant."""
 
 import argparse
 import io
 import os
-import re
 import sys
 from collections.abc import Sequence
-from functools import partial
+from typing import Any
 
 from . import __version__
-from .errors import InputError, RoomwrightError
+from .errors import RoomwrightError
 
 FILES = "an .ifc, .ifczip or .jsonl file"
+ROOM = "NAME_OR_GUID"
+REPEATED: dict[str, Any] = {"action": "append", "default": []}
+LISTED: dict[str, Any] = {"action": "extend", "nargs": "+", "default": []}
 
 
 def parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(prog="roomwright", description="Furnishes the rooms of an IFC model.")
     top.add_argument("--version", action="version", version=f"roomwright {__version__}")
-    commands = top.add_subparsers(required=True, metavar="COMMAND")
+    command = top.add_subparsers(required=True, dest="command", metavar="COMMAND").add_parser
+    rooms = command("rooms", help="list a model's rooms")
+    furnish = command("furnish", help="write a copy of a model with its rooms furnished")
+    check = command("check", help="score the furniture that is in a model")
+    similar = command("similar", help="find the rooms that are most like one")
+    reuse = command("reuse", help="write a copy of a model with one room's layout in others")
+    index = command("index", help="add projects to a library of rooms")
+    forget = command("forget", help="take projects out of a library")
+    embed = command("embed", help="write one vector for each room")
 
-    rooms = commands.add_parser("rooms", help="list a model's rooms")
-    rooms.add_argument("model", help=FILES)
-    rooms.add_argument("--json", action="store_true", help="write JSON Lines instead of a table")
-    rooms.set_defaults(run=_rooms)
+    for each in (rooms, furnish, check, similar, reuse, embed):
+        each.add_argument("model", help=FILES)
+    for each in (rooms, similar):
+        each.add_argument("--json", action="store_true", help="write JSON Lines instead of a table")
+    for add in (furnish.add_argument, reuse.add_argument):
+        add("-o", "--output", required=True, help=FILES)
+        add("--room", **REPEATED, metavar=ROOM, help="a room to furnish; may be repeated")
+        add("--seed", type=int, default=0, help="the same seed gives the same layouts (default: 0)")
+        add("--without", **LISTED, dest="exclude", metavar="PIECE", help="leave out pieces, or families such as bed")
+        add("--replace", action="store_true", help="replace what Roomwright placed before; other furniture stays")
 
-    furnish = commands.add_parser("furnish", help="write a copy of a model with its rooms furnished")
     add = furnish.add_argument
-    add("model", help=FILES)
-    add("-o", "--output", required=True, help=FILES)
-    add("--seed", type=int, default=0, help="the same seed gives the same layouts (default: 0)")
-    add("--room", action="append", default=[], metavar="NAME_OR_GUID", help="only this room; may be repeated")
-    add("--type", action="append", default=[], metavar="ROOM=TYPE", help="set a room's type; may be repeated")
-    pieces = {"action": "extend", "nargs": "+", "default": []}
-    add("--with", **pieces, dest="include", metavar="PIECE[=COUNT]", help='ask for pieces: shower "desk=4"')  # type: ignore[arg-type]
-    add("--without", **pieces, dest="exclude", metavar="PIECE", help="leave out pieces, or families such as bed")  # type: ignore[arg-type]
-    add("--replace", action="store_true", help="replace what Roomwright placed before; other furniture always stays")
-    add("--weights", metavar="FILE", help="use these weights instead of the shipped ones")
-    furnish.set_defaults(run=_furnish)
+    add("--with", **LISTED, dest="include", metavar="PIECE[=COUNT]", help='ask for pieces: shower "desk=4"')
+    add("--type", **REPEATED, metavar="ROOM=TYPE", help="set a room's type; may be repeated")
 
-    check = commands.add_parser("check", help="score the furniture that is in a model")
-    check.add_argument("model", help=FILES)
-    check.set_defaults(run=_check)
-    for command in (furnish, check):
-        command.add_argument("--report", metavar="R.html", help="write plans and scores as one HTML page")
-        command.add_argument("--schedule", metavar="S.csv", help="write the furniture schedule")
+    add = reuse.add_argument
+    add("--from", required=True, dest="giver", metavar=ROOM, help="the room with the layout, or a hit's id: library:12")
+    add("--similar", type=float, metavar="PERCENT", help="furnish every room that is at least this alike")
+
+    add = similar.add_argument
+    add("--room", required=True, metavar=ROOM, help="the room to compare with")
+    add("--in", choices=("model", "library", "both"), default="both", dest="scope", help="(default: both)")
+    add("--type", **REPEATED, help="only rooms of this type; may be repeated")
+    add("--min-area", type=float, default=0.0, metavar="M2")
+    add("--max-area", type=float, default=float("inf"), metavar="M2")
+    add("--count", type=int, default=10, help="how many to list (default: 10)")
+    state = similar.add_mutually_exclusive_group().add_argument
+    state("--furnished", action="store_const", const=True, help="only furnished rooms")
+    state("--empty", action="store_const", const=False, dest="furnished", help="only empty rooms")
+
+    index.add_argument("paths", nargs="+", metavar="FILE_OR_FOLDER")
+    index.add_argument("-o", "--output", required=True, metavar="LIBRARY", help="made if it does not exist")
+    forget.add_argument("projects", nargs="+", metavar="PROJECT", help="its name, or the file that it came from")
+    forget.add_argument("--library", required=True)
+    embed.add_argument("-o", "--output", required=True, metavar="VECTORS.npy")
+
+    for each in (similar, reuse):
+        each.add_argument("--library", help="made by `index` (default: the starter library of generated rooms)")
+    for each in (furnish, check, reuse):
+        each.add_argument("--report", metavar="R.html", help="write plans and scores as one HTML page")
+        each.add_argument("--schedule", metavar="S.csv", help="write the furniture schedule")
+    for each in (furnish, similar, reuse, index, embed):
+        each.add_argument("--weights", metavar="FILE", help="use these weights instead of the shipped ones")
     return top
 
 
@@ -52,7 +80,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        args.run(args)
+        from . import commands
+
+        getattr(commands, args.command)(args)
         sys.stdout.flush()
     except RoomwrightError as error:
         print(f"roomwright: {' '.join(str(error).splitlines())}", file=sys.stderr)
@@ -62,61 +92,3 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return 0
-
-
-def _rooms(args: argparse.Namespace) -> None:
-    from . import api
-    from .report.console import note_lines, rooms_table
-    from .rooms.jsonl import room_record, to_line
-
-    rooms, notes = api.rooms(args.model)
-    sys.stdout.write("".join(to_line(room_record(room)) for room in rooms) if args.json else rooms_table(rooms))
-    sys.stderr.write(note_lines(notes))
-
-
-def _furnish(args: argparse.Namespace) -> None:
-    from tqdm import tqdm
-
-    from . import api
-    from .report.console import note_lines, summary
-
-    types = dict(map(_typed, args.type))
-    include, exclude = dict(map(_counted, _listed(args.include))), _listed(args.exclude)
-    wishes = api.Wishes(args.seed, args.room, types, include, exclude, args.replace)
-    progress = partial(tqdm, desc="Furnishing", unit="room", leave=False, disable=None)
-    outputs = {"report": args.report, "schedule": args.schedule}
-    result = api.furnish(args.model, args.output, wishes, weights=args.weights, progress=progress, **outputs)
-    sys.stdout.write(summary(result.outcomes) + note_lines(result.notes))
-    for what, path in {"model": args.output, **outputs}.items():
-        if path:
-            print(f"Wrote the {what} to {path}")
-
-
-def _check(args: argparse.Namespace) -> None:
-    from . import api
-    from .report.console import note_lines, scores_table
-
-    result = api.check(args.model, report=args.report, schedule=args.schedule)
-    sys.stdout.write(scores_table(result.outcomes) + note_lines(result.notes))
-
-
-def _listed(values: list[str]) -> list[str]:
-    return [name for value in values for name in value.split(",") if name.strip()]
-
-
-def _counted(text: str) -> tuple[str, int]:
-    """A piece and its count.
-
-    >>> _counted("desk=4"), _counted("4 desks"), _counted("shower")
-    (('desk', 4), ('desks', 4), ('shower', 1))
-    """
-    match = re.fullmatch(r"\s*(?:(\d+)\s+)?(.*?)\s*(?:[=:]\s*(\d+))?\s*", text, re.DOTALL)
-    assert match
-    return match[2], int(match[1] or match[3] or 1)
-
-
-def _typed(text: str) -> tuple[str, str]:
-    room, _, room_type = text.rpartition("=")
-    if not room.strip() or not room_type.strip():
-        raise InputError(f'--type takes ROOM=TYPE, such as "A103=kitchen", not "{text}"')
-    return room.strip(), room_type

@@ -1,13 +1,15 @@
 """Files that hold rooms, IFC and JSON Lines, behind one face."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from .errors import InputError, RoomwrightError
+from .ifc.copies import own_types_in
 from .ifc.files import open_model, save_model
 from .ifc.furniture import FurnitureWriter
 from .ifc.new_model import model_of
+from .ifc.piece import OwnType
 from .ifc.read import read_rooms
 from .rooms.guess import type_rooms
 from .rooms.jsonl import Record, entity_record, read_records, room_record, write_records
@@ -26,6 +28,12 @@ class IfcDocument:
         self.model = open_model(path)
         survey = read_rooms(self.model)
         self.rooms, self.notes = list(survey.rooms), list(survey.notes)
+        self._own_types: dict[str, OwnType] = {}
+
+    def copyable(self, room: Room) -> Collection[str]:
+        """The GlobalIds that new pieces may be a `copy_of`."""
+        self._own_types |= own_types_in(self.model, room)
+        return self._own_types.keys()
 
     def save(self, changed: dict[int, Outcome], path: Path) -> None:
         """`changed` holds outcomes by the room's index. One that cannot be written is replaced by the reason."""
@@ -38,7 +46,8 @@ class IfcDocument:
             before = self.rooms[index]
             if not before.problem:
                 try:
-                    writer.add(outcome.room, outcome.layouts[0].entities if outcome.layouts else ())
+                    new = outcome.layouts[0].entities if outcome.layouts else ()
+                    writer.add(outcome.room, new, [self._own_types.get(e.copy_of or "") for e in new])
                     stale += [e.guid for e in before.entities if e.guid and e not in outcome.room.entities]
                 except RoomwrightError as error:
                     changed[index] = Outcome(before, skipped=str(error))
@@ -53,6 +62,9 @@ class LinesDocument:
         # Lines stand alone, so one room's guessed type must not depend on the others.
         self.rooms = [room if room.room_type or room.problem else type_rooms([room])[0] for _, room in pairs]
 
+    def copyable(self, room: Room) -> Collection[str]:
+        return ()
+
     def save(self, changed: dict[int, Outcome], path: Path) -> None:
         if is_lines(path):
             return write_records(_updated(self.records, self.rooms, changed), path)
@@ -64,7 +76,10 @@ class LinesDocument:
         return save_model(model_of([room for room in placed if not room.problem], path.stem), path)
 
 
-def open_document(path: Path) -> IfcDocument | LinesDocument:
+Document = IfcDocument | LinesDocument
+
+
+def open_document(path: Path) -> Document:
     return LinesDocument(path) if is_lines(path) else IfcDocument(path)
 
 
@@ -73,6 +88,7 @@ def _updated(records: Sequence[Record], rooms: Sequence[Room], changed: dict[int
     updated = list(records)
     for index, outcome in changed.items():
         record = {**records[index], "skipped": outcome.skipped, "missing": list(outcome.missing)}
+        record |= {"remarks": list(outcome.remarks)} if outcome.remarks else {}
         if not outcome.room.problem and (outcome.layouts or not record.get("room_type")):
             typed = outcome.room.room_type != rooms[index].room_type or not record.get("room_type")
             record |= {"room_type": outcome.room.room_type, "type_source": outcome.room.type_source} if typed else {}

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from .errors import InputError
 from .rooms.catalogue import catalogue, items
+from .rooms.likeness import Filter
 from .rooms.naming import ROOM_TYPES, type_from_name
 from .rooms.programmes import Programme, programme_for
 from .rooms.room import Room, Size
@@ -71,6 +72,20 @@ class Wishes:
             return Programme("", ()).guided(self.include, self.exclude) if self.rooms and self.include else None
         offered = {name for want in usual.wants for name in want.met_by | set(want.any)}
         return usual.guided({k: n for k, n in self.include.items() if self.rooms or k in offered}, self.exclude)
+
+
+def checked_filter(only: Filter) -> Filter:
+    if not only.least_area <= only.most_area:
+        raise InputError(f"no area lies between {only.least_area:g} and {only.most_area:g} m²")
+    return replace(only, types=[_room_type(name) for name in only.types])
+
+
+def one_room(name: str, rooms: Sequence[Room]) -> int:
+    first, *others = found = _named(name, rooms)
+    if others:
+        choices = ", ".join(rooms[i].number or rooms[i].id for i in found[:6])
+        raise InputError(f'{len(found)} rooms are called "{name}"; give the number or id of one, such as {choices}')
+    return first
 
 
 def _plain(text: str) -> str:

@@ -13,7 +13,7 @@ import numpy as np
 import torch
 from tabulate import tabulate
 
-from roomwright.files import ASSETS
+from roomwright.networks import networks
 from roomwright.rooms.programmes import Programme, programme_for
 from roomwright.rooms.room import Layout, Room
 from roomwright.rules.finish import finish
@@ -35,9 +35,9 @@ def layout_table(count: int, weights: Path | None) -> str:
     """The untrained network shows how much of the result is owed to the masks and the ranking alone."""
     rng = np.random.default_rng(SEED)
     rooms = [random_room(rng, random_type(rng)) for _ in range(count)]
-    trained, untrained = (Furnisher(weights or ASSETS / "sbm.safetensors") for _ in range(2))
+    trained = networks(weights).furnisher
     torch.manual_seed(0)
-    untrained.model = SBM(trained.model.vocabulary, trained.model.config).eval()
+    untrained = Furnisher(SBM(trained.model.vocabulary, trained.model.config).eval())
 
     def designer(room: Room, programme: Programme) -> list[Layout]:
         draft = design(room, programme, rng)

@@ -16,7 +16,7 @@ def parser() -> argparse.ArgumentParser:
 
     generate = commands.add_parser("generate", help="furnish training rooms with the designer; resumes")
     generate.add_argument("folder", type=Path)
-    generate.add_argument("--shards", type=int, default=100, help="how many files (default: 100)")
+    generate.add_argument("--shards", type=int, default=30, help="how many files (default: 30)")
     generate.add_argument("--first", type=int, default=0, help="the first file's number, to share work among processes")
     generate.add_argument("--size", type=int, default=1000, help="rooms a file (default: 1000)")
     generate.add_argument("--real-rooms", type=Path, help=REAL_ROOMS)
@@ -25,7 +25,7 @@ def parser() -> argparse.ArgumentParser:
     fit = commands.add_parser("fit", help="train on generated rooms; resumes")
     fit.add_argument("folder", type=Path)
     fit.add_argument("-o", "--output", type=Path, required=True, help="the weights, as .safetensors")
-    fit.add_argument("--steps", type=int, default=20_000, help="batches of 128 rooms (default: 20000)")
+    fit.add_argument("--steps", type=int, default=8000, help="batches of 128 rooms (default: 8000)")
     fit.add_argument("--width", type=int, default=128)
     fit.add_argument("--layers", type=int, default=5)
     fit.add_argument("--start", type=Path, help="weights to go on from")
@@ -38,6 +38,20 @@ def parser() -> argparse.ArgumentParser:
     benchmark.add_argument("--rooms", type=int, default=300, help="how many rooms to generate (default: 300)")
     benchmark.add_argument("--weights", type=Path)
     benchmark.set_defaults(run=_benchmark)
+
+    retrieval = commands.add_parser("retrieval", help="measure the search for similar rooms; needs the benchmark extra")
+    retrieval.add_argument("files", nargs="*", type=Path, help="real furnished rooms that were not trained on")
+    retrieval.add_argument("--text-model", help="a text encoder to compare with, such as intfloat/e5-large-v2")
+    retrieval.add_argument("--figure", type=Path, help="draw the vectors with UMAP, as a .png")
+    retrieval.add_argument("--library-size", type=int, default=100_000, help="rooms to time a search on; 0 for none")
+    retrieval.add_argument("--weights", type=Path)
+    retrieval.set_defaults(run=_retrieval)
+
+    starter = commands.add_parser("starter", help="make a library of generated rooms")
+    starter.add_argument("-o", "--output", type=Path, required=True)
+    starter.add_argument("--rooms", type=int, default=1000)
+    starter.add_argument("--weights", type=Path)
+    starter.set_defaults(run=_starter)
     return top
 
 
@@ -77,3 +91,18 @@ def _benchmark(args: argparse.Namespace) -> None:
         print(layout_table(args.rooms, args.weights), flush=True)
     if args.models:
         print(model_table(args.models, args.weights))
+
+
+def _retrieval(args: argparse.Namespace) -> None:
+    from .retrieval import query_time, retrieval_table
+
+    if args.files:
+        print(retrieval_table(args.files, args.weights, args.text_model, args.figure), flush=True)
+    if args.library_size:
+        print(query_time(args.library_size, args.weights))
+
+
+def _starter(args: argparse.Namespace) -> None:
+    from .starter import write_starter
+
+    write_starter(args.output, args.rooms, args.weights)

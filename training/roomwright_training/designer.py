@@ -1,6 +1,7 @@
 """The slow, thorough designer whose layouts the model learns: it tries every place that the rules allow."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -9,6 +10,7 @@ from roomwright.rooms.catalogue import Item
 from roomwright.rooms.programmes import Programme
 from roomwright.rooms.room import Room
 from roomwright.rules.draft import Draft
+from roomwright.rules.finish import finish
 from roomwright.rules.floor import LEAN, Floor, Lanes
 from roomwright.rules.guides import along_guides, offset_guides, wall_offsets
 from roomwright.rules.search import Places, persist
@@ -19,6 +21,16 @@ MOST_PLACES = 700
 
 def design(room: Room, programme: Programme, rng: np.random.Generator, width: int = 8) -> Draft:
     return persist(Draft.of(room, programme), partial(_everywhere, rng), width, 2)[0]
+
+
+def finished(room: Room) -> Room:
+    """A designed room as it would be written to a file: with its companions, and its runs and groups in parts."""
+    if not room.entities:
+        return room
+    floor = Floor.of(replace(room, entities=()))
+    for anchor in room.entities:
+        floor = floor.place(anchor) or floor
+    return replace(room, entities=finish(floor, frozenset()))
 
 
 def _everywhere(rng: np.random.Generator, draft: Draft, index: int) -> Iterator[Places]:

@@ -8,6 +8,7 @@ from roomwright.sbm.heads import BINS, Heads, Scene
 from roomwright.sbm.model import SBM
 from roomwright.sbm.tokens import FIRST_WALL, KINDS
 
+from .corpus import Batch
 from .examples import CATEGORY, DEPTH, OFFSET, OFFSET_BIN, SHARE, SIZE, TURN, WALL, WIDTH
 
 
@@ -16,7 +17,7 @@ def _some(rows: Tensor, multiple: int) -> Tensor:
     return rows[torch.randperm(len(rows))[: len(rows) // multiple * multiple or len(rows)]]
 
 
-def losses(model: SBM, batch: tuple[Tensor, ...], bfloat16: bool = False) -> dict[str, Tensor]:
+def losses(model: SBM, batch: Batch, bfloat16: bool = False) -> dict[str, Tensor]:
     """Means over the batch's pieces."""
     labels, values, corners, step, targets, real = batch
     step, kind = step.long(), labels[..., 0] * real

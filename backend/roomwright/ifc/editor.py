@@ -10,7 +10,7 @@ import ifcopenshell.util.element
 import ifcopenshell.util.placement
 
 from ..rooms.catalogue import catalogue
-from ..rooms.room import Entity, Room
+from ..rooms.room import OTHER, Entity, Room
 from .authoring import Instance, has_property_set, upright
 from .contents import our_entity
 from .furniture import PIECE_PSET, FurnitureWriter, pose_of
@@ -50,7 +50,7 @@ class Editor(FurnitureWriter):
             placed = ifcopenshell.util.placement.get_local_placement(element.ObjectPlacement)
             placed[:3, 3] *= scale
             entity = our_entity(self._author.model, element, placed, scale)
-        if entity is None or entity.category not in catalogue():
+        if entity is None or (entity.category not in catalogue() and entity.category != OTHER):
             return None
         piece = replace(new_piece(entity, 0.0), guid=element.GlobalId)
         origin, kind = origin_from(_values(element, PIECE_PSET), scale), ifcopenshell.util.element.get_type(element)

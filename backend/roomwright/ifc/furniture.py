@@ -10,7 +10,7 @@ import ifcopenshell.util.element
 import numpy as np
 
 from ..errors import InputError
-from ..rooms.room import Entity, Room
+from ..rooms.room import OTHER, Entity, Room
 from ..shapes import piece_name
 from .authoring import Author, Instance, has_property_set, upright
 from .furniture_types import Design, is_our_type, occurrence_class, type_for
@@ -87,11 +87,12 @@ class FurnitureWriter:
         x, y = entity.center
         pose = pose_of(entity, room.elevation)
         axes = author.axes(into_parent @ upright(*(pose.of(own.origin) if own else pose)))
+        name = own.name if own and entity.category == OTHER else piece_name(entity.category)
         piece = author.rooted(
             occurrence_class(author, kind),
             f"{room.id}/{design.tag}/{x:.3f}/{y:.3f}/{entity.z:.3f}",
-            Name=piece_name(entity.category),
-            ObjectType=piece_name(entity.category),
+            Name=name,
+            ObjectType=name,
             ObjectPlacement=author.create("IfcLocalPlacement", parent, axes),
             Representation=mapped(author, kind),
         )

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from tabulate import tabulate
 
@@ -10,6 +11,9 @@ from ..rooms.room import Room
 from .drawing import type_caption
 from .page import METRICS
 from .text import printable
+
+if TYPE_CHECKING:
+    from ..api import Hit, Indexed
 
 _TYPE_SOURCES = {"given": "given", "name": "its name", "contents": "its contents", "guess": "a guess"}
 
@@ -29,8 +33,8 @@ def _count(number: int, noun: str) -> str:
     return f"{number} {noun}{'s' * (number != 1)}"
 
 
-def note_lines(notes: Sequence[str]) -> str:
-    return "".join(f"Note: {_line(note)}\n" for note in notes)
+def note_lines(notes: Sequence[str], heading: str = "Note") -> str:
+    return "".join(f"{heading}: {_line(note)}\n" for note in notes)
 
 
 def rooms_table(rooms: Sequence[Room]) -> str:
@@ -59,6 +63,22 @@ def scores_table(outcomes: Sequence[Outcome]) -> str:
     return _table(["Room", "Type", "Pieces", *(m.name for m in METRICS), "Lacks"], rows, range(2, 8))
 
 
+def hits_table(hits: Sequence["Hit"]) -> str:
+    def row(hit: "Hit") -> list[str]:
+        room, project = hit.room, hit.project + " (generated)" * hit.generated
+        numbers = f"{room.area:.1f}", str(len(room.entities)), f"{hit.similarity:.0%}"
+        return [project, room.storey, room.title, type_caption(room), *numbers, hit.reference]
+
+    return _table(
+        ["Project", "Storey", "Room", "Type", "m²", "Pieces", "Alike", "Id"], list(map(row, hits)), range(4, 7)
+    )
+
+
+def index_summary(done: "Indexed") -> str:
+    counts = _count(sum(done.added.values()), "room"), _count(len(done.added), "file")
+    return f"Indexed {counts[0]} from {counts[1]}; {len(done.unchanged)} unchanged, {len(done.failed)} failed.\n"
+
+
 def summary(outcomes: Sequence[Outcome]) -> str:
     """What was added, what was guessed, what did not fit, and every skipped room under its reason."""
     done = [o for o in outcomes if not o.skipped]
@@ -71,6 +91,9 @@ def summary(outcomes: Sequence[Outcome]) -> str:
     for outcome in done:
         if outcome.missing:
             groups[f"No place for {', '.join(outcome.missing)}"].append(outcome.room.title)
+    for outcome in outcomes:
+        for remark in outcome.remarks:
+            groups[remark[:1].upper() + remark[1:]].append(outcome.room.title)
     for outcome in outcomes:
         if outcome.skipped:
             lacks = f"; lacks {', '.join(outcome.missing)}" if outcome.missing else ""

@@ -131,3 +131,8 @@ def catalogue() -> dict[str, Item]:
 def item_of(category: str) -> Item:
     """The entry for a category; an unknown piece is a bare box."""
     return items().get(category, _UNKNOWN)
+
+
+def kind_of(category: str) -> str:
+    """The family, with all floor units as one: models draw a kitchen as units, as a worktop, or as both."""
+    return "worktop" if category in ("base cabinet", "filler") else item_of(category).family

@@ -80,3 +80,29 @@ def own_frame(room: Room) -> Frame:
 
 def ring_of(ring: shapely.LinearRing) -> Ring:
     return tuple(map(tuple, shapely.get_coordinates(ring)[:-1].tolist()))
+
+
+def mirrored(room: Room) -> Room:
+    def point(p: Point) -> Point:
+        return -p[0], p[1]
+
+    def ring(points: Ring) -> Ring:
+        return tuple(map(point, reversed(points)))
+
+    def openings(some: tuple[Opening, ...]) -> tuple[Opening, ...]:
+        return tuple(replace(o, a=point(o.a), b=point(o.b)) for o in some)
+
+    def entity(e: Entity) -> Entity:
+        cutouts = tuple((-x, y, width, depth) for x, y, width, depth in e.cutouts)
+        return replace(e, center=point(e.center), facing=math.pi - e.facing, cutouts=cutouts)
+
+    return replace(
+        room,
+        polygon=ring(room.polygon),
+        holes=tuple(map(ring, room.holes)),
+        doors=openings(room.doors),
+        windows=openings(room.windows),
+        open_sides=openings(room.open_sides),
+        obstacles=tuple(replace(o, polygon=ring(o.polygon)) for o in room.obstacles),
+        entities=tuple(map(entity, room.entities)),
+    )

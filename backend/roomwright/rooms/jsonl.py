@@ -38,7 +38,7 @@ def read_records(path: Path) -> Iterator[tuple[Record, Room]]:
                 raise InputError(f"{path}, line {number}, is not JSON: {error.msg}") from error
             if not isinstance(record, dict):
                 raise InputError(f"{path}, line {number}, is not a room: it must be a JSON object")
-            yield record, _room_or_problem(record, number)
+            yield record, room_from(record, number)
 
 
 def write_records(records: Iterable[Record], path: Path) -> None:
@@ -50,7 +50,8 @@ def to_line(record: Record) -> str:
     return json.dumps(record, ensure_ascii=False) + "\n"
 
 
-def _room_or_problem(record: Record, number: int) -> Room:
+def room_from(record: Record, number: int) -> Room:
+    """The room of the line with that number."""
     labels: Record = {key: str(record.get(key) or "") for key in _LABELS}
     named = Room(str(record.get("id", f"line {number}")), (), **labels)
     try:

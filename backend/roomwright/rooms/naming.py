@@ -44,6 +44,11 @@ def type_from_name(text: str) -> str | None:
     return first
 
 
+def broad_type(room_type: str) -> str:
+    """Bedrooms differ by their area, which is no reason to keep them apart in a search."""
+    return "bedroom" if room_type.endswith("bedroom") else room_type
+
+
 def names_an_area(text: str) -> bool:
     """Whether a space is named as a measured area, such as a storey's gross floor area."""
     return _says(text, _ROOMS, "gross")

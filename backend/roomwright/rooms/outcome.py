@@ -25,3 +25,4 @@ class Outcome:
     skipped: str | None = None  # why nothing was added
     missing: tuple[str, ...] = ()
     scores: Scores | None = None
+    remarks: tuple[str, ...] = ()  # on a reused layout: what moved or was left out

@@ -1,7 +1,7 @@
 """A room and what stands in it. Metres and radians, Z up, in the model's world coordinates."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -13,6 +13,7 @@ Ring = tuple[Point, ...]  # not closed: the first point is not repeated
 Size = tuple[float, float, float]  # width, depth, height
 
 OTHER = "other"  # the category of an existing piece that the catalogue does not know
+LARGEST_ROOM, MOST_CORNERS = 10_000, 2_000
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,7 @@ class Entity:
     label: str = ""  # an existing piece's name in its source
     guid: str | None = None
     ours: bool = False  # placed by Roomwright
+    copy_of: str | None = None  # a new piece's: the GlobalId of the user's piece whose type it is to have
 
     def at(self, x: float, y: float) -> Point:
         """A point of the piece's own frame, in the room's."""
@@ -111,6 +113,18 @@ class Room:
     @property
     def area(self) -> float:
         return self.shape.area
+
+    @property
+    def unfit(self) -> str | None:
+        """Why it cannot be worked on."""
+        if not self.problem and (self.area > LARGEST_ROOM or sum(map(len, (self.polygon, *self.holes))) > MOST_CORNERS):
+            return f"it is past the limit of {LARGEST_ROOM:,} m² or {MOST_CORNERS:,} corners"
+        return self.problem
+
+    @property
+    def bare(self) -> "Room":
+        """Without Roomwright's pieces."""
+        return replace(self, entities=tuple(e for e in self.entities if not e.ours))
 
     @property
     def title(self) -> str:

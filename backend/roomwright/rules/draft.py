@@ -32,7 +32,11 @@ class Draft:
         """What the room's own furniture already provides is left as its owner chose it."""
         floor = completed(Floor.of(room), programme)
         counts = programme.counts(floor.entities)
-        waiting = (i for i, want in enumerate(programme.wants) if want.placed and counts[i] < max(want.least, 1))
+        waiting = (
+            i
+            for i, want in enumerate(programme.wants)
+            if want.placed and (want.exact or counts[i] < max(want.least, 1))
+        )
         return Draft(floor, programme, counts, tuple(waiting))
 
     @cached_property

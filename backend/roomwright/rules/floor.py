@@ -70,7 +70,7 @@ class Floor:
             claim = claim_of(item_of(entity.category), entity.size, alone=True)
             rows += [(entity.corners[None], entity.z, entity.top, Layer.SOLID)]
             rows += [(quads_at(entity, claim.clear), 0.0, STANDING, Layer.CLEAR)]
-            targets += _targets(entity, claim)
+            targets += targets_of(entity, claim)
         standing = [e for e in solid if e.z < 1.0 and e.top > 0.2]
         paths = Paths.of(site, [e.footprint for e in standing if e.category not in PASSABLE])
         reached = paths.reached(tuple(targets))
@@ -192,7 +192,7 @@ class Floor:
         self, anchor: Entity, claim: Claim, parts: list[Entity], extras: list[tuple[Entity, float]]
     ) -> "Floor | None":
         item, body = item_of(anchor.category), quads_at(anchor, (claim.body,))
-        placed = self.plus([e for e, _ in extras], body if anchor.z < 1.0 else None, _targets(anchor, claim))
+        placed = self.plus([e for e, _ in extras], body if anchor.z < 1.0 else None, targets_of(anchor, claim))
         if placed is None:
             return None
         rows = [
@@ -226,6 +226,6 @@ class Floor:
         )
 
 
-def _targets(entity: Entity, claim: Claim) -> tuple[shapely.Geometry, ...]:
+def targets_of(entity: Entity, claim: Claim) -> tuple[shapely.Geometry, ...]:
     zones = (shapely.polygons(quads_at(entity, rects)) for rects in claim.access)
     return tuple(zone[0] if len(zone) == 1 else shapely.geometrycollections(zone) for zone in zones)

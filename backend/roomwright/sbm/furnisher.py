@@ -2,10 +2,8 @@
 
 from dataclasses import replace
 from functools import lru_cache
-from pathlib import Path
 
 import numpy as np
-import torch
 
 from ..rooms.catalogue import Sizes, own_sizes
 from ..rooms.frame import own_frame
@@ -16,7 +14,7 @@ from ..rules.finish import finish
 from ..rules.search import persist
 from ..rules.zones import stalls_of, zones_of
 from .decode import Decoder
-from .model import load_weights
+from .model import SBM, one_thread
 
 WIDTH = 5  # layouts grown side by side
 LAYOUTS = 3  # the best and its alternatives
@@ -25,8 +23,8 @@ LAYOUTS = 3  # the best and its alternatives
 class Furnisher:
     """Holds the weights, and remembers rooms so that a building's repeated ones are laid out once."""
 
-    def __init__(self, weights: Path) -> None:
-        self.model = load_weights(weights)
+    def __init__(self, model: SBM) -> None:
+        self.model = model
         self._remembered = lru_cache(maxsize=256)(self._decode)
 
     def layouts(self, room: Room, programme: Programme, seed: int = 0) -> list[Layout]:
@@ -61,13 +59,9 @@ class Furnisher:
         return self._remembered(room, programme, seed, count, own_sizes.get())
 
     def _decode(self, room: Room, programme: Programme, seed: int, count: int, _: Sizes) -> list[Draft]:
-        start, threads = Draft.of(room, programme), torch.get_num_threads()
-        torch.set_num_threads(1)  # the tensors are too small to share out
-        try:
-            with torch.inference_mode():
-                return persist(start, Decoder(self.model, start, np.random.default_rng(seed)), WIDTH, count)
-        finally:
-            torch.set_num_threads(threads)
+        start = Draft.of(room, programme)
+        with one_thread():
+            return persist(start, Decoder(self.model, start, np.random.default_rng(seed)), WIDTH, count)
 
     def _zoned(self, room: Room, programme: Programme, seed: int) -> Draft:
         """Each zone is laid out alone; its pieces are then checked against the whole room."""

@@ -1,6 +1,8 @@
 """The Small Building Model, and its weights file."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -14,6 +16,7 @@ from ..files import replacing
 from .backbone import Backbone
 from .embedding import MixedTypeEmbedding
 from .heads import Heads
+from .summary import Summary
 from .vocabulary import Vocabulary
 
 FORMAT_VERSION = 1
@@ -35,10 +38,33 @@ class SBM(nn.Module):
         self.position = nn.Parameter(0.02 * torch.randn(MOST_STEPS, config.width))
         self.backbone = Backbone(config.width, config.heads, config.layers)
         self.heads = Heads(len(vocabulary.categories), config.width)
+        self.summary = Summary(vocabulary, config.width)
 
     def embed(self, labels: Tensor, values: Tensor, step: Tensor) -> Tensor:
         """(n, 7), (n, 23), (n,) -> (n, width). The room's tokens are step 0: their edge gives their order."""
         return self.embedding(labels.long(), values) + self.position[step.clamp(max=MOST_STEPS - 1)]
+
+    def encode(self, labels: Tensor, values: Tensor, real: Tensor, room_type: Tensor) -> Tensor:
+        """Encoder-only mode: padded rooms (B, T, ...) and their types (B,), 0 where unknown -> (B, T, width)."""
+        tokens = self.embedding(labels[real].long(), values[real])
+        x = tokens.new_zeros(*real.shape, tokens.shape[-1]).index_put((real,), tokens)
+        x, hidden, lengths = x + self.summary.mode(room_type)[:, None], torch.zeros_like(x), real.sum(1)
+        for rows in lengths.argsort().split(16):  # rooms of like length, so that little is spent on padding
+            span = int(lengths[rows].max())
+            hidden[rows, :span] = self.backbone(x[rows, :span], real[rows, None, None, :span])[0]
+        return hidden
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """For inference, whose tensors are too small to share out."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        with torch.inference_mode():
+            yield
+    finally:
+        torch.set_num_threads(threads)
 
 
 def save_weights(model: SBM, path: Path) -> None:

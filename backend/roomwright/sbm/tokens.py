@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import shapely
 
-from ..rooms.catalogue import item_of
+from ..rooms.catalogue import item_of, kind_of
 from ..rooms.room import Entity, Opening, Room
 from ..rooms.walls import Walls, walls_of
 from ..rules.floor import FLAT, LEAN
@@ -72,8 +72,6 @@ class Tokenizer:
     def envelope(self, programme: str | None) -> Tokens:
         """The encoder's input: topology, layout, walls, doors, windows, obstacles and the pieces that stay."""
         room = self.room
-        fixed = [e for e in room.entities if e.z < 1 and e.top > FLAT and item_of(e.category).family != "chair"]
-        fixed.sort(key=lambda e: -e.size[0] * e.size[1])
         return Tokens.join(
             [
                 self._token("topology", programme=self.vocabulary.programme(programme)),
@@ -82,7 +80,7 @@ class Tokenizer:
                 *(self._opening("door", door) for door in room.doors[:MOST_OF_A_KIND]),
                 *(self._opening("window", window) for window in room.windows[:MOST_OF_A_KIND]),
                 *self._obstacles(),
-                *(self.entity(e, "fixed") for e in fixed[:MOST_OF_A_KIND]),
+                *(self.entity(e, "fixed") for e in _telling(room.entities)[:MOST_OF_A_KIND]),
             ]
         )
 
@@ -95,7 +93,7 @@ class Tokenizer:
             kind,
             entity.corners,
             category=(kind == "entity" and self.vocabulary.category(entity.category)) or 0,
-            family=self.vocabulary.family(item_of(entity.category).family),
+            family=self.vocabulary.family(kind_of(entity.category)),
             edge=wall + 1,
             turn=turn + 1,
             pose=(*(entity.center - self.middle), math.cos(entity.facing), math.sin(entity.facing)),
@@ -180,6 +178,17 @@ class Tokenizer:
                     )
                 )
         return tokens
+
+
+def _telling(entities: Sequence[Entity]) -> list[Entity]:
+    """The pieces that shape a layout, the largest first. A worktop stands for the units under it."""
+    tops = [e.footprint for e in entities if e.category == "worktop"]
+
+    def covered(e: Entity) -> bool:
+        return e.category in ("base cabinet", "filler") and bool(shapely.contains_xy(tops, *e.center).any())
+
+    kept = (e for e in entities if e.z < 1 and e.top > FLAT and kind_of(e.category) != "chair" and not covered(e))
+    return sorted(kept, key=lambda e: -e.size[0] * e.size[1])
 
 
 def _condition(name: str | None) -> int:

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from ..rooms.catalogue import items
+from ..rooms.catalogue import items, kind_of
+from ..rooms.naming import ROOM_TYPES, broad_type
 from ..rooms.programmes import programme_names
 from ..rooms.room import OTHER
 
@@ -14,11 +15,16 @@ class Vocabulary:
     programmes: list[str]
     categories: list[str]
     families: list[str]
+    types: list[str]
 
     @staticmethod
     def current() -> "Vocabulary":
-        placed = [item for item in items().values() if item.stands]
-        return Vocabulary(programme_names(), [i.name for i in placed], sorted({OTHER, *(i.family for i in placed)}))
+        placed = [name for name, item in items().items() if item.stands]
+        types = list(dict.fromkeys(broad_type(name) for name in ROOM_TYPES if name != "other"))
+        return Vocabulary(programme_names(), placed, sorted({OTHER, *map(kind_of, items())}), types)
+
+    def type(self, name: str | None) -> int:
+        return self.types.index(broad) + 1 if name and (broad := broad_type(name)) in self.types else 0
 
     def programme(self, name: str | None) -> int:
         return self.programmes.index(name) + 1 if name in self.programmes else 0

@@ -1,0 +1,112 @@
+"""What each command does with its arguments, and what it prints."""
+
+import re
+import sys
+from argparse import Namespace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from . import api
+from .errors import InputError
+from .files import check_outputs, replacing
+from .report import console
+from .rooms.jsonl import room_record, to_line
+
+
+def rooms(args: Namespace) -> None:
+    found, notes = api.rooms(args.model)
+    sys.stdout.write("".join(to_line(room_record(room)) for room in found) if args.json else console.rooms_table(found))
+    sys.stderr.write(console.note_lines(notes))
+
+
+def furnish(args: Namespace) -> None:
+    include, types = dict(map(_counted, _listed(args.include))), dict(map(_typed, args.type))
+    wishes = api.Wishes(args.seed, args.room, types, include, _listed(args.exclude), args.replace)
+    _tell(api.furnish(args.model, args.output, wishes, **_run_options(args)), args)
+
+
+def reuse(args: Namespace) -> None:
+    wishes = api.Wishes(args.seed, args.room, exclude=_listed(args.exclude), replace=args.replace)
+    options = {"similarity": args.similar and args.similar / 100, "library": args.library, **_run_options(args)}
+    _tell(api.reuse(args.model, args.output, args.giver, wishes, **options), args)
+
+
+def check(args: Namespace) -> None:
+    result = api.check(args.model, report=args.report, schedule=args.schedule)
+    sys.stdout.write(console.scores_table(result.outcomes) + console.note_lines(result.notes))
+
+
+def similar(args: Namespace) -> None:
+    only = api.Filter(args.type, args.min_area, args.max_area, args.furnished)
+    options = {"library": args.library, "scope": args.scope, "count": args.count, "weights": args.weights}
+    hits = api.similar(args.model, args.room, only=only, **options)
+    about = ("project", "similarity", "generated", "reference")
+    lines = (to_line(room_record(hit.room) | {name: getattr(hit, name) for name in about}) for hit in hits)
+    sys.stdout.write("".join(lines) if args.json else console.hits_table(hits))
+
+
+def index(args: Namespace) -> None:
+    done = api.index(args.paths, args.output, weights=args.weights, progress=_progress("Indexing", "file"))
+    sys.stderr.write(console.note_lines(list(done.failed.values()), "Skipped"))
+    if not done.added and not done.unchanged:
+        raise InputError("none of the files could be indexed")
+    sys.stdout.write(console.index_summary(done))
+
+
+def forget(args: Namespace) -> None:
+    sys.stdout.write(console.note_lines(api.forget(args.projects, args.library), "Forgot"))
+
+
+def embed(args: Namespace) -> None:
+    check_outputs([args.output], [args.model, args.weights])
+    if Path(args.output).suffix.lower() != ".npy":
+        raise InputError(f"cannot write {args.output}: its name must end in .npy")
+    found, _ = api.rooms(args.model)
+    vectors = api.embed(found, weights=args.weights)
+    with replacing(Path(args.output)) as scratch, scratch.open("wb") as file:
+        np.save(file, vectors)
+    sys.stderr.write(console.note_lines([f"the row of {r.title} is zero: {r.unfit}" for r in found if r.unfit]))
+    print(f"Wrote {len(vectors)} x {vectors.shape[1]} numbers to {args.output}")
+
+
+def _progress(doing: str, unit: str) -> Any:
+    from tqdm import tqdm
+
+    return partial(tqdm, desc=doing, unit=unit, leave=False, disable=None)
+
+
+def _run_options(args: Namespace) -> dict[str, Any]:
+    files = {"weights": args.weights, "report": args.report, "schedule": args.schedule}
+    return {**files, "progress": _progress("Furnishing", "room")}
+
+
+def _tell(result: api.Result, args: Namespace) -> None:
+    sys.stdout.write(console.summary(result.outcomes) + console.note_lines(result.notes))
+    for what, path in {"model": args.output, "report": args.report, "schedule": args.schedule}.items():
+        if path:
+            print(f"Wrote the {what} to {path}")
+
+
+def _listed(values: list[str]) -> list[str]:
+    return [name for value in values for name in value.split(",") if name.strip()]
+
+
+def _counted(text: str) -> tuple[str, int]:
+    """A piece and its count.
+
+    >>> _counted("desk=4"), _counted("4 desks"), _counted("shower")
+    (('desk', 4), ('desks', 4), ('shower', 1))
+    """
+    match = re.fullmatch(r"\s*(?:(\d+)\s+)?(.*?)\s*(?:[=:]\s*(\d+))?\s*", text, re.DOTALL)
+    assert match
+    return match[2], int(match[1] or match[3] or 1)
+
+
+def _typed(text: str) -> tuple[str, str]:
+    room, _, room_type = text.rpartition("=")
+    if not room.strip() or not room_type.strip():
+        raise InputError(f'--type takes ROOM=TYPE, such as "A103=kitchen", not "{text}"')
+    return room.strip(), room_type

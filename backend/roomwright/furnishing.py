@@ -1,0 +1,61 @@
+"""Furnish a file, or one room."""
+
+from dataclasses import replace
+
+from .files import AnyPath
+from .networks import networks
+from .rooms.catalogue import resized
+from .rooms.outcome import Outcome
+from .rooms.room import Room
+from .runs import Progress, Result, Run
+from .wishes import Wishes
+
+FURNISHED_BEFORE = "Roomwright has furnished it before"
+
+
+def furnish(
+    source: AnyPath,
+    target: AnyPath,
+    wishes: Wishes | None = None,
+    *,
+    weights: AnyPath | None = None,
+    report: AnyPath | None = None,
+    schedule: AnyPath | None = None,
+    progress: Progress = iter,
+) -> Result:
+    """Write `source` to `target` with its rooms furnished. `progress` wraps the list of rooms, as tqdm does."""
+    run, wishes = Run(source, target, report, schedule), (wishes or Wishes()).checked()
+    document = run.open(weights)
+    chosen = wishes.chosen(document.rooms)
+    networks(weights)
+    return run.save(document, {i: _outcome(chosen[i], wishes, weights) for i in progress(list(chosen))}, wishes)
+
+
+def furnish_room(room: Room, wishes: Wishes | None = None, *, weights: AnyPath | None = None) -> Outcome:
+    """One room's best layout and its alternatives, or the reason for none."""
+    return _outcome(room, replace(wishes or Wishes(), rooms=[room.id]).checked(), weights)
+
+
+def _outcome(room: Room, wishes: Wishes, weights: AnyPath | None) -> Outcome:
+    with resized(wishes.sizes):
+        return _laid_out(room, wishes, weights)
+
+
+def _laid_out(room: Room, wishes: Wishes, weights: AnyPath | None) -> Outcome:
+    if room.unfit:
+        return Outcome(room, skipped=room.unfit)
+    if not (programme := wishes.programme(room)):
+        unknown = room.room_type in (None, "other")
+        return Outcome(
+            room, skipped="no furniture is known for its use" if unknown else f"{room.room_type}: left empty"
+        )
+    if room.bare != room and not wishes.replace:
+        return Outcome(room, skipped=FURNISHED_BEFORE, missing=programme.missing(room.entities))
+    bare, furnisher = room.bare, networks(weights).furnisher
+    try:
+        layouts = furnisher.layouts(bare, programme, wishes.seed)
+    except Exception as error:  # one odd room must not cost the user the rest of the building
+        return Outcome(room, skipped=f"it could not be laid out ({type(error).__name__}: {error})")
+    best = layouts[0]
+    skipped = None if best.entities else "nothing fits" if best.missing or not bare.entities else "it has what it needs"
+    return Outcome(replace(bare, entities=bare.entities + best.entities), tuple(layouts), skipped, best.missing)

@@ -1,0 +1,1 @@
+"""A firm's rooms in one SQLite file, and searches over them."""

@@ -1,0 +1,43 @@
+"""From rooms to vectors, with the backbone in encoder-only mode."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch.nn import functional as F
+from torch.nn.utils.rnn import pad_sequence
+
+from ..rooms.frame import mirrored, own_frame
+from ..rooms.room import Room
+from .model import SBM, one_thread
+from .summary import Traits
+from .tokens import Tokenizer
+
+BATCH = 128
+
+
+class Embedder:
+    def __init__(self, model: SBM, identity: str) -> None:
+        self.model, self.identity = model, identity  # vectors are comparable only under one identity
+        self.width = sum(model.summary.sizes[:3])
+
+    def vectors(self, rooms: Sequence[Room]) -> np.ndarray:
+        """A unit row for each room, or zeros for one that is unfit. Moving, turning or mirroring changes nothing."""
+        found, usable = np.zeros((len(rooms), self.width), np.float32), [i for i, r in enumerate(rooms) if not r.unfit]
+        with one_thread():
+            for first in range(0, len(usable), BATCH):
+                rows = usable[first : first + BATCH]
+                found[rows] = self._batch([rooms[i] for i in rows])
+        return found
+
+    def _batch(self, rooms: list[Room]) -> np.ndarray:
+        """Each room is seen together with its mirror image."""
+        vocabulary = self.model.vocabulary
+        views = [view for room in rooms for view in (room, mirrored(room))]
+        tokens = [Tokenizer(own_frame(view).room(view), vocabulary).envelope(None) for view in views]
+        labels, values = (pad_sequence([torch.from_numpy(t[i]) for t in tokens], batch_first=True) for i in (0, 1))
+        # A guess is made from less than the network sees, so it is not passed on.
+        types = torch.tensor([0 if v.type_source == "guess" else vocabulary.type(v.room_type) for v in views])
+        traits = self.model.summary(self.model.encode(labels, values, labels[..., 0] > 0, types), labels[..., 0])
+        room_type, shape, contents, measures = (part.unflatten(0, (-1, 2)).mean(1) for part in traits)
+        return Traits(room_type, F.normalize(shape), F.normalize(contents), measures).vectors().numpy()

@@ -1,0 +1,29 @@
+"""The starter library: generated rooms, furnished by the model."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from roomwright import api
+from roomwright.files import replacing
+from roomwright.library.store import Source, open_library
+from roomwright.networks import networks
+from roomwright.rooms.room import Room
+
+from .outlines import random_room, random_type
+
+SEED = 2**41  # no shard has this number
+
+
+def write_starter(path: Path, count: int, weights: Path | None = None) -> None:
+    """Only rooms whose essentials all fit are worth showing."""
+    rng, rooms, embedder = np.random.default_rng(SEED), list[Room](), networks(weights).embedder
+    while len(rooms) < count:
+        room_type, number = random_type(rng), str(len(rooms) + 1)
+        room = replace(random_room(rng, room_type), id=number, number=number, name=room_type.capitalize())
+        outcome = api.furnish_room(room, weights=weights)
+        if room.doors and not outcome.skipped and not outcome.missing:
+            rooms.append(outcome.room)
+    with replacing(path) as scratch, open_library(scratch, create=True) as library:
+        library.put(Source("", "Starter library", generated=True), rooms, embedder.vectors(rooms), embedder.identity)
