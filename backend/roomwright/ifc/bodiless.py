@@ -9,7 +9,7 @@ import shapely
 
 from .enclosures import Enclosure
 from .fabric import Fabric, footprint
-from .meshes import Element
+from .meshes import Element, kernel_settings
 from .plans import EMPTY, union
 
 
@@ -18,14 +18,14 @@ def drawn_plan(space: Element, fabric: Fabric) -> shapely.Geometry:
     placed = fabric.placement(space)
     if placed is None or not space.Representation:
         return EMPTY
-    settings = ifcopenshell.geom.settings()
+    settings, scale = kernel_settings(fabric.model)
     settings.set("dimensionality", ifcopenshell.ifcopenshell_wrapper.CURVES_SURFACES_AND_SOLIDS)
     for view in space.Representation.Representations or ():
         try:
             mesh = ifcopenshell.geom.create_shape(settings, view)
         except RuntimeError:
             continue
-        xy = (np.reshape(mesh.verts, (-1, 3)) @ placed[:3, :3].T + placed[:3, 3])[:, :2].round(5)
+        xy = (scale * np.reshape(mesh.verts, (-1, 3)) @ placed[:3, :3].T + placed[:3, 3])[:, :2].round(5)
         lines = shapely.linestrings(xy[np.reshape(mesh.edges, (-1, 2)).astype(int)])
         if (area := union([shapely.build_area(shapely.union_all(lines))])).area:
             return area

@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 import ifcopenshell
 import ifcopenshell.geom
+import ifcopenshell.util.unit
 import numpy as np
 import shapely
 
@@ -125,12 +126,21 @@ def tessellate(
     return bodies
 
 
+def kernel_settings(model: ifcopenshell.file) -> tuple[ifcopenshell.geom.settings, float]:
+    """And the metres in a unit of what the kernel then gives. It ignores the units of a project with a library."""
+    settings = ifcopenshell.geom.settings()
+    settings.set("no-normals", True)
+    if model.schema == "IFC2X3" or len(model.by_type("IfcContext")) == 1:
+        return settings, 1.0
+    settings.set("convert-back-units", True)
+    return settings, ifcopenshell.util.unit.calculate_unit_scale(model)
+
+
 def _iterate(model: ifcopenshell.file, elements: Sequence[Element], kernel: str, cut: bool) -> Iterator[Body]:
     if not elements:
         return
-    settings = ifcopenshell.geom.settings()
+    settings, scale = kernel_settings(model)
     settings.set("disable-opening-subtractions", not cut)
-    settings.set("no-normals", True)
     try:
         shapes = ifcopenshell.geom.iterator(settings, model, 1, include=list(elements), geometry_library=kernel)
         more = shapes.initialize()
@@ -146,6 +156,6 @@ def _iterate(model: ifcopenshell.file, elements: Sequence[Element], kernel: str,
             meshes[mesh.id] = vertices[used], faces.reshape(-1, 3)
         vertices, faces = meshes[mesh.id]
         matrix = np.reshape(shape.transformation.matrix, (4, 4))  # by columns
-        if len(vertices) > 2 and np.isfinite(world := vertices @ matrix[:3, :3] + matrix[3, :3]).all():
+        if len(vertices) > 2 and np.isfinite(world := scale * (vertices @ matrix[:3, :3] + matrix[3, :3])).all():
             yield Body(model.by_id(shape.id), world, faces)
         more = shapes.next()
