@@ -49,6 +49,14 @@ def test_a_folder_is_indexed_past_a_bad_file(run, library, tmp_path):
     assert projects(library) == ["example-house"] * 12 + ["Åsa's flat"]
 
 
+def test_a_reader_that_crashes_stops_no_other_file(library, tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text("import os, sys\nif 'bad' in sys.orig_argv[-1][-8:]: os.abort()")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    (bad := tmp_path / "bad.ifc").write_text("")
+    done = api.index([bad, good := ASSETS / "example-house.ifc"], library)
+    assert (done.added, "is damaged" in done.failed[bad]) == ({good: 12}, True)
+
+
 def test_only_what_changed_is_redone(library, tmp_path):
     a, b, c = (project(tmp_path / f"{name}.jsonl", replace(QUERY, id=name)) for name in "abc")
     api.index([a, b, c], library)

@@ -95,7 +95,9 @@ def hotel(request, tmp_path):
 
 
 def test_one_hotel_room_furnishes_the_like_ones_with_its_own_types(run, hotel):
-    _, said, _ = run("reuse", hotel, "-o", hotel, "--from", 101, "--similar", 97)
+    report = hotel.with_suffix(".html")
+    _, said, _ = run("reuse", hotel, "-o", hotel, "--from", 101, "--similar", 97, "--report", report)
+    assert report.read_text(encoding="utf-8").count("Reused layout: mirrored") == 1
     assert "Furnished 2 of 2 rooms with 4 pieces.\nMirrored: 103 Bedroom" in said
     model = ifcopenshell.open(hotel)
     assert (

@@ -1,17 +1,26 @@
 """From files and folders into a library."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Sequence
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..documents import SUFFIXES, open_document
+from ..documents import SUFFIXES, is_lines, open_document
 from ..errors import InputError, RoomwrightError
 from ..files import AnyPath, check_outputs
 from ..networks import networks
+from ..rooms.jsonl import room_from
+from ..rooms.room import Room
 from .store import Library, Source, open_library
 
 CHUNK = 2000  # rooms to a transaction
+MOST_READERS = 4  # a large model takes gigabytes
 
 
 @dataclass(frozen=True)
@@ -32,22 +41,26 @@ def index(
     files, done = _files(paths), Indexed()
     check_outputs([library], [*files, weights])
     embedder = networks(weights).embedder
-    with open_library(Path(library), create=True) as store:
-        known = store.sources()
-        for path in progress(files):
+    with open_library(Path(library), create=True) as store, _readers() as readers:
+        known, due = store.sources(), dict[Path, tuple[Source, Future[list[Room]]]]()
+        for path in files:
             try:
                 if source := _changed(path, store, known):
-                    rooms = [room for room in open_document(path).rooms if not room.unfit]
-                    if not rooms:
-                        raise InputError(f"{path} has no usable rooms")
-                    store.put(source, rooms, embedder.vectors(rooms), embedder.identity)
-                    done.added[path], known = len(rooms), store.sources()
+                    due[path] = source, readers.submit(_read, path)
+                    known[-len(due)] = source  # under no key of the library's, so that its copies are seen
                 else:
                     done.unchanged.append(path)
-            except RoomwrightError as error:
-                done.failed[path] = str(error)
             except OSError as error:
                 done.failed[path] = f"cannot read {path}: {error.strerror}"
+        for path in progress(list(due)):
+            source, reading = due.pop(path)
+            try:
+                rooms = reading.result()
+            except RoomwrightError as error:
+                done.failed[path] = str(error)
+            else:
+                store.put(source, rooms, embedder.vectors(rooms), embedder.identity)
+                done.added[path] = len(rooms)
         stale = store.stale(embedder.identity)
         for first in range(0, len(stale), CHUNK):
             found = store.rooms(stale[first : first + CHUNK])
@@ -67,6 +80,32 @@ def forget(projects: Sequence[str], library: AnyPath) -> list[str]:
             doomed |= found
         store.forget(list(doomed))
     return list(doomed.values())
+
+
+@contextmanager
+def _readers() -> Iterator[ThreadPoolExecutor]:
+    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_READERS))
+    try:
+        yield pool
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _read(path: Path) -> list[Room]:
+    """Each model is read by a process of its own, since a damaged one can crash the geometry kernel."""
+    if is_lines(path):
+        rooms = open_document(path).rooms
+    else:
+        command = [sys.executable, "-P", "-X", "utf8", "-m", "roomwright", "rooms", "--json", "--", str(path)]
+        reader = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace", check=False)
+        if reader.returncode:
+            _, explained, cause = reader.stderr.strip().rpartition("roomwright: ")
+            raise InputError(cause if explained else f"{path} is damaged: reading it failed with {reader.returncode}")
+        lines = (line for line in reader.stdout.split("\n") if line.startswith("{"))
+        rooms = [room_from(json.loads(line), number) for number, line in enumerate(lines, 1)]
+    if not (usable := [room for room in rooms if not room.unfit]):
+        raise InputError(f"{path} has no usable rooms")
+    return usable
 
 
 def _place(path: AnyPath) -> str:

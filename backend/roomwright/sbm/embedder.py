@@ -8,6 +8,7 @@ from torch.nn import functional as F
 from torch.nn.utils.rnn import pad_sequence
 
 from ..rooms.frame import mirrored, own_frame
+from ..rooms.naming import FURNISHED_TYPES
 from ..rooms.room import Room
 from .model import SBM, one_thread
 from .summary import Traits
@@ -36,8 +37,12 @@ class Embedder:
         views = [view for room in rooms for view in (room, mirrored(room))]
         tokens = [Tokenizer(own_frame(view).room(view), vocabulary).envelope(None) for view in views]
         labels, values = (pad_sequence([torch.from_numpy(t[i]) for t in tokens], batch_first=True) for i in (0, 1))
-        # A guess is made from less than the network sees, so it is not passed on.
-        types = torch.tensor([0 if v.type_source == "guess" else vocabulary.type(v.room_type) for v in views])
+        types = torch.tensor([vocabulary.type(_known_type(view)) for view in views])
         traits = self.model.summary(self.model.encode(labels, values, labels[..., 0] > 0, types), labels[..., 0])
         room_type, shape, contents, measures = (part.unflatten(0, (-1, 2)).mean(1) for part in traits)
         return Traits(room_type, F.normalize(shape), F.normalize(contents), measures).vectors().numpy()
+
+
+def _known_type(room: Room) -> str | None:
+    """The network judges a room's use better than a guess does, but has not learned corridors and stairs by sight."""
+    return None if room.type_source == "guess" and room.room_type in FURNISHED_TYPES else room.room_type
