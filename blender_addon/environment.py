@@ -5,7 +5,7 @@ import subprocess
 import sys
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import bpy
 
@@ -69,8 +69,7 @@ def start_backend(arguments: list[str], **options: Any) -> subprocess.Popen:
     return start(named_python() or own_python(), arguments, **options)
 
 
-def last_lines(log: Path) -> list[str]:
+def last_lines(log: IO[bytes]) -> list[str]:
     """The end of what a process has written."""
-    with log.open("rb") as stream:
-        stream.seek(max(0, log.stat().st_size - 4000))
-        return [line.strip() for line in stream.read().decode(errors="replace").splitlines() if line.strip()]
+    log.seek(max(0, log.seek(0, os.SEEK_END) - 4000))
+    return [line.strip() for line in log.read().decode(errors="replace").splitlines() if line.strip()]

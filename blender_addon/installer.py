@@ -43,12 +43,18 @@ def install() -> Job[str]:
     for doing, fraction, program, arguments in steps:
         announce(doing, fraction)
         if (yield from _run(program, arguments, log)):
-            lines = environment.last_lines(log)
-            cause = next((line for line in reversed(lines) if "error" in line.lower()), "".join(lines[-1:]))
             shutil.rmtree(environment.own_folder(), ignore_errors=True)
-            raise RoomwrightError(f"{doing} failed. {cause} (see {log})")
+            raise RoomwrightError(f"{doing} failed. {_cause(log)} (see {log})")
     environment.receipt().write_text(environment.recipe(), "utf-8")
     return "The backend is installed"
+
+
+def _cause(log: Path) -> str:
+    with log.open("rb") as stream:
+        lines = environment.last_lines(stream)
+    if any("Retrying" in line for line in lines[-8:]):  # pip goes on to say that the package does not exist
+        return "The package index cannot be reached"
+    return next((line for line in lines if line.upper().startswith("ERROR")), "".join(lines[-1:]))
 
 
 def _run(python: Path, arguments: list[str], log: Path) -> Job[int]:

@@ -1,5 +1,6 @@
 """Keeps what the sidebar and the overlay draw up to date, a moment after the scene has changed."""
 
+import time
 from dataclasses import dataclass, field
 
 import bpy
@@ -22,7 +23,7 @@ class Seen:
     brief: Record | None = None
     review: Record | None = None  # of that brief
     reviewing: Job[None] | None = None
-    stale: bool = True
+    due: float | None = None  # when to look at the scene again
 
 
 seen = Seen()
@@ -32,9 +33,14 @@ def update() -> float | None:
     """One turn, and the seconds until the next if there is more to do. Scripts have no timers, and may call this."""
     if status.busy:
         return None  # the job's end calls `touch`
-    if seen.stale:
-        seen.stale = False
-        _look()
+    if seen.due is not None:
+        if (wait := seen.due - time.monotonic()) > 0:
+            return wait
+        seen.due = None
+        try:
+            _look()
+        except RoomwrightError as error:
+            seen.brief, seen.review = None, {"remarks": [str(error)]}
         redraw()
     if seen.reviewing and next(seen.reviewing, True):
         seen.reviewing = None
@@ -44,7 +50,7 @@ def update() -> float | None:
 
 @persistent
 def touch(*_: object) -> None:
-    seen.stale = True
+    seen.due = time.monotonic() + PAUSE
     if bpy.context.scene.roomwright.rooms and not bpy.app.background and not bpy.app.timers.is_registered(update):
         bpy.app.timers.register(update, first_interval=PAUSE)
 
@@ -75,7 +81,8 @@ def _look() -> None:
     if room := stored.room:
         pieces = [host.piece(obj) for obj in standing[room.name]]
         seen.pinned = sum(piece.stays for piece in pieces)
-        if (brief := actions.brief(room, pieces)) != seen.brief:
+        brief, failed = actions.brief(room, pieces), seen.review and "scores" not in seen.review
+        if failed or brief != seen.brief:
             seen.brief, seen.review = brief, None
             seen.reviewing = _review(brief) if environment.is_ready() and not room.record["problem"] else None
 

@@ -7,12 +7,9 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from itertools import count
-from pathlib import Path
 from typing import Any
-
-import bpy
 
 from . import environment
 from .library import RoomwrightError
@@ -39,16 +36,13 @@ else:
 
 class _Worker:
     def __init__(self) -> None:
-        handle, name = tempfile.mkstemp(".log", "roomwright-", bpy.app.tempdir)
-        with os.fdopen(handle, "wb") as log:
+        with ExitStack() as stack:
+            self.log = stack.enter_context(tempfile.TemporaryFile())
+            streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": self.log}
             self.process: Any = environment.start_backend(
-                ["-m", "roomwright.worker"],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=log,
-                creationflags=environment.WINDOWLESS,
+                ["-m", "roomwright.worker"], creationflags=environment.WINDOWLESS, **streams
             )
-        self.log = Path(name)
+            stack.pop_all()
         self.numbers = count()
         self.awaited: dict[int, dict | None] = {}
         self.chunks: list[bytes] = []
@@ -66,8 +60,10 @@ class _Worker:
         if not _can_read(self.process.stdout.fileno()):
             return
         if not (chunk := os.read(self.process.stdout.fileno(), 2**20)):
-            self.stop()
+            with suppress(subprocess.TimeoutExpired):  # for its own exit code
+                self.process.wait(1)
             said = "".join(f": {line}" for line in environment.last_lines(self.log)[-1:])
+            self.stop()
             raise RoomwrightError(
                 f"the worker ended unexpectedly (exit code {self.process.returncode}{said}); it restarts when you retry"
             )
@@ -85,6 +81,7 @@ class _Worker:
         self.process.kill()
         self.process.wait()
         self.process.stdout.close()
+        self.log.close()
 
 
 _worker: _Worker | None = None
@@ -110,6 +107,7 @@ def call(name: str, /, **arguments: Any) -> Job[Any]:
     finally:
         del worker.awaited[number]
     if "error" in answer:
+        sys.stderr.write(answer.get("traceback", ""))
         raise RoomwrightError(answer["error"])
     return answer["result"]
 

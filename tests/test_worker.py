@@ -3,8 +3,10 @@
 import json
 import subprocess
 import sys
+from base64 import b64decode
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import shapely
 
@@ -12,10 +14,14 @@ from roomwright import api
 from roomwright.files import ASSETS
 from roomwright.ifc.editor import entity_of
 from roomwright.ifc.exchange import packed, unpacked
+from roomwright.ifc.files import save_model
 from roomwright.ifc.piece import Piece
 from roomwright.rooms.room import Entity, Opening, Room
 from roomwright.worker.layouts import lay_out
+from roomwright.worker.models import open_file
+from roomwright.worker.own_types import measure_type
 from roomwright.worker.review import review
+from small_building import Building, box
 
 HOUSE = ASSETS / "example-house.ifc"
 ROOM = Room(
@@ -89,3 +95,34 @@ def test_paths_go_around_the_furniture():
     paths = review(brief(pieces=[bed.record]))["paths"]
     assert max(x for path in paths for x, _ in path) > 3.3
     assert not shapely.multilinestrings(paths).intersects(entity_of(bed, 0).footprint)
+
+
+def test_a_project_with_a_library_keeps_its_units(tmp_path):
+    building = Building(unit="millimetre", origin=(10, 20, 3))
+    building.space("Bedroom", box(0, 0, 4, 3))
+    building.add("IfcSlab", building.prism(box(0, 0, 4, 3), -0.2, 0))
+    building.rooted("IfcProjectLibrary")
+    save_model(building.model, tmp_path / "a.ifc")
+    opened = open_file(str(tmp_path / "a.ifc"))
+    assert unpacked(opened["rooms"][0]["record"]).shape.bounds == (10, 20, 14, 23)
+    vertices = np.frombuffer(b64decode(opened["levels"][0]["mesh"]["vertices"]), np.float32).reshape(-1, 3)
+    assert vertices.max(0).tolist() == [14, 23, 3]
+
+
+@pytest.mark.parametrize(
+    ("category", "bottom", "top", "height", "origin"),
+    [
+        ("washbasin", 0.0, 0.2, 0.85, 0.65),  # a bare bowl is hung
+        ("washbasin", 0.6, 0.8, 0.8, 0.0),  # as is one that is modelled in the air
+        ("washbasin", 0.0, 0.9, 0.9, 0.0),
+        ("side table", 0.6, 0.8, 0.2, -0.6),
+    ],
+)
+def test_the_users_type_stands_or_hangs(tmp_path, category, bottom, top, height, origin):
+    building = Building()
+    (view,) = building.shape([building.prism(box(0, 0, 0.6, 0.4), bottom, top)]).Representations
+    source = building.new("IfcRepresentationMap", building.axes(), view)
+    building.rooted("IfcFurnitureType", Name="Mine", RepresentationMaps=[source])
+    save_model(building.model, tmp_path / "a.ifc")
+    own = measure_type(str(tmp_path / "a.ifc"), "Mine", category, 0, library=False, schema="IFC4")
+    assert (*own["size"], *own["origin"]) == pytest.approx((0.6, 0.4, height, -0.3, -0.2, origin, 0))

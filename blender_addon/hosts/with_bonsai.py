@@ -16,9 +16,9 @@ from .bonsai_objects import Objects
 from .bonsai_undo import last_foreign_edit, undo_step
 
 if TYPE_CHECKING:
-    from roomwright.ifc import editor, exchange
+    from roomwright.ifc import authoring, editor, exchange, furniture
 else:
-    from ..backend.roomwright.ifc import editor, exchange
+    from ..backend.roomwright.ifc import authoring, editor, exchange, furniture
 
 BATCH = 12  # pieces written or removed between two redraws
 
@@ -63,8 +63,8 @@ def objects() -> list[bpy.types.Object]:
 
 
 def piece(obj: bpy.types.Object) -> Piece:
-    saved = editor.Editor(tool.Ifc.get()).read(tool.Ifc.get_entity(obj))
-    assert saved
+    if not (saved := editor.Editor(tool.Ifc.get()).read(tool.Ifc.get_entity(obj))):
+        raise RoomwrightError(f"the {furniture.PIECE_PSET} properties of {obj.name} are damaged; remove that set")
     pose = floors.pose_of(obj)
     return saved.at(pose.of(saved.own.origin.inverse()) if saved.own else pose)
 
@@ -125,11 +125,10 @@ def _batches(things: list[T]) -> list[list[T]]:
 
 
 def _our_elements() -> list[Any]:
-    model = tool.Ifc.get()
-    reader, found = editor.Editor(model), []
+    model, found = tool.Ifc.get(), []
     for element in (element for name in editor.PIECE_CLASSES for element in model.by_type(name)):
         if (guid := element[0]) not in _ours:  # the GlobalId, which is slower to get by name
-            _ours[guid] = bool(reader.read(element))
+            _ours[guid] = authoring.has_property_set(element, furniture.PIECE_PSET)
         if _ours[guid]:
             found.append(element)
     return found

@@ -39,6 +39,12 @@ def without_parent(building):
     return building
 
 
+def library():
+    building = with_bed_type(Building(unit="millimetre"))
+    building.rooted("IfcProjectLibrary")  # beside one of these, IfcOpenShell's geometry ignores the units
+    return building.model
+
+
 def tower():
     rooms = [
         Room(f"{floor}{i}", tuple(box(5 * i, 0, 5 * i + 4, 4)), room_type="office", storey=floor, elevation=z)
@@ -55,7 +61,7 @@ MODELS = {
     "spaceless": lambda: bedroom(named=False).model,
     "stray": lambda: without_parent(bedroom()).model,
     "tower": tower,
-    "library": lambda: with_bed_type(Building(unit="millimetre")).model,
+    "library": library,
     "old library": lambda: with_bed_type(Building("IFC2X3")).model,
 }
 

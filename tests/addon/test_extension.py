@@ -1,6 +1,8 @@
 """The zip, the worker's life, the installer and the headless command."""
 
 import os
+import shutil
+import socket
 import subprocess
 import sys
 import time
@@ -32,6 +34,7 @@ def preferences(monkeypatch):
     yield found
     found.python = found.wheels = ""
     module("worker").stop()
+    shutil.rmtree(module("environment").own_folder(), ignore_errors=True)
 
 
 def test_the_zip_is_valid_and_holds_the_weights_and_no_wheel(archive):
@@ -114,9 +117,25 @@ def test_the_installer_respects_offline_mode(preferences):
 def test_a_failed_install_says_why_and_is_not_taken_for_finished(preferences, tmp_path):
     (tmp_path / "other-1.0-py3-none-any.whl").touch()
     preferences.wheels = str(tmp_path)
-    with pytest.raises(RuntimeError, match=r"Installing PyTorch failed.*No matching distribution found"):
+    with pytest.raises(RuntimeError, match=r"Installing PyTorch failed. ERROR: .*torch"):
         bpy.ops.roomwright.install()
     assert not module("environment").is_ready()
+
+
+def test_an_index_that_cannot_be_reached_is_named_as_the_cause(preferences, monkeypatch):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        preferences.torch_index = f"http://127.0.0.1:{deaf.getsockname()[1]}"
+        for name in [name for name in os.environ if name.startswith("PIP_")]:
+            monkeypatch.delenv(name)
+        monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
+        monkeypatch.setenv("PIP_RETRIES", "1")
+        bpy.context.preferences.system.use_online_access = True
+        try:
+            with pytest.raises(RuntimeError, match="package index cannot be reached"):
+                bpy.ops.roomwright.install()
+        finally:
+            bpy.context.preferences.system.use_online_access = False
 
 
 @pytest.mark.skipif(not os.environ.get("ROOMWRIGHT_TEST_INSTALL"), reason="slow; set ROOMWRIGHT_TEST_INSTALL=1")
@@ -134,7 +153,6 @@ def test_an_offline_install_succeeds_after_an_interrupted_one(host, preferences,
     press("furnish", scope="ROOM")
     assert layout()
     assert module("worker")._worker.process.args[0] != PYTHON
-    module("environment").receipt().unlink()
 
 
 def test_the_headless_command_has_the_command_lines_options_and_exit_codes(tmp_path, capfd):

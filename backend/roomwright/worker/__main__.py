@@ -35,7 +35,7 @@ def main() -> None:
         except RoomwrightError as error:
             answer["error"] = str(error)
         except Exception as error:  # a fault of ours, which need not end the worker
-            traceback.print_exc()
+            answer["traceback"] = traceback.format_exc()
             answer["error"] = f"{request['call']} failed unexpectedly ({type(error).__name__}: {error})"
         print(json.dumps(answer), file=answers, flush=True)
 

@@ -9,7 +9,7 @@ import ifcopenshell
 import ifcopenshell.geom
 import numpy as np
 
-from ..ifc.meshes import Element
+from ..ifc.meshes import Element, kernel_settings
 from ..ifc.piece import Piece, Record
 from ..shapes import materials, shape_of
 
@@ -38,8 +38,7 @@ def coloured(model: ifcopenshell.file, elements: Sequence[Element]) -> Iterator[
     """Those of the elements that have a body, in world metres."""
     if not elements:
         return
-    settings = ifcopenshell.geom.settings()
-    settings.set("no-normals", True)
+    settings, scale = kernel_settings(model)
     for shape in ifcopenshell.geom.iterate(settings, model, os.cpu_count() or 1, include=list(elements)):
         geometry = shape.geometry
         faces = np.frombuffer(geometry.faces_buffer, np.int32).reshape(-1, 3)
@@ -48,7 +47,7 @@ def coloured(model: ifcopenshell.file, elements: Sequence[Element]) -> Iterator[
             palette = np.nan_to_num([*looks, _UNSTYLED], nan=1.0).clip(0, 1)
             vertices = np.frombuffer(geometry.verts_buffer, np.float64).reshape(-1, 3)
             mesh = Mesh(vertices, faces, palette[list(geometry.material_ids)])
-            yield model.by_id(shape.id), mesh.moved(np.reshape(shape.transformation.matrix, (4, 4)).T)
+            yield model.by_id(shape.id), mesh.moved(scale * np.reshape(shape.transformation.matrix, (4, 4)).T)
 
 
 def mesh_record(meshes: Sequence[Mesh]) -> Record:

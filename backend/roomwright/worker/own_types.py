@@ -17,6 +17,9 @@ from ..rooms.naming import category_from_words
 from ..wishes import Wishes
 from .meshes import Mesh, coloured, drawn, mesh_record
 
+# The usual height of the top of each fixture that may hang on a wall.
+HUNG = {"washbasin": 0.85, "vanity": 0.85, "kitchen sink": 0.9, "utility sink": 0.9, "toilet": 0.42}
+
 
 def list_types(path: str) -> list[Record]:
     """With the category that each one's name suggests."""
@@ -35,6 +38,7 @@ def measure_type(path: str, name: str, category: str, quarters: int, library: bo
     turn = quarters * math.pi / 2
     vertices = _body(model, kind).moved(upright(0, 0, 0, turn)).vertices
     low, high = vertices.min(0), vertices.max(0)
+    low[2] -= _hanging_height(category, low[2], high[2])
     size = tuple((high - low).round(4).tolist())
     Wishes(sizes={category: size}).checked()
     x, y = (-(low + high)[:2] / 2).tolist()
@@ -55,6 +59,15 @@ def piece_meshes(pieces: list[Record], source: str) -> dict[str, Record]:
         else:
             meshes[piece.look] = mesh_record(drawn(piece))
     return meshes
+
+
+def _hanging_height(category: str, bottom: float, top: float) -> float:
+    """The gap under a wall-hung fixture: as it is modelled, or else what brings a bare bowl to the usual height."""
+    if category not in HUNG:
+        return 0.0
+    if 0.02 < bottom < 1.0:
+        return bottom
+    return HUNG[category] - (top - bottom) if top - bottom < 0.7 * HUNG[category] else 0.0
 
 
 def _body(model: ifcopenshell.file, kind: Instance) -> Mesh:
