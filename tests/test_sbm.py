@@ -13,6 +13,7 @@ from roomwright.rooms.programmes import programme_names
 from roomwright.rooms.room import Entity
 from roomwright.rooms.walls import walls_of
 from roomwright.sbm import model as weights
+from roomwright.sbm.backbone import stacked
 from roomwright.sbm.tokens import COLUMNS, KINDS, Tokenizer, refer
 from roomwright.sbm.vocabulary import Vocabulary
 
@@ -56,7 +57,8 @@ def test_the_cache_gives_what_a_whole_pass_gives(model):
     whole, _ = model.backbone(x, step <= step[:, None])
     parts, cache = [], None
     for part in x.split([5, 1, 1, 1], 1):
-        hidden, cache = model.backbone(part, cache=cache)
+        hidden, pairs = model.backbone(part, cache=cache)
+        cache = stacked(pairs)
         parts.append(hidden)
     assert torch.allclose(torch.cat(parts, 1), whole, atol=1e-4)
 

@@ -20,7 +20,7 @@ MOST_PLACES = 700
 
 
 def design(room: Room, programme: Programme, rng: np.random.Generator, width: int = 8) -> Draft:
-    return persist(Draft.of(room, programme), partial(_everywhere, rng), width, 2)[0]
+    return persist(Draft.of(room, programme), partial(_propose, rng), width, 2)[0]
 
 
 def finished(room: Room) -> Room:
@@ -31,6 +31,10 @@ def finished(room: Room) -> Room:
     for anchor in room.entities:
         floor = floor.place(anchor) or floor
     return replace(room, entities=finish(floor, frozenset()))
+
+
+def _propose(rng: np.random.Generator, drafts: list[Draft], index: int) -> Iterator[tuple[Draft, Places]]:
+    return ((draft, places) for draft in drafts for places in _everywhere(rng, draft, index))
 
 
 def _everywhere(rng: np.random.Generator, draft: Draft, index: int) -> Iterator[Places]:

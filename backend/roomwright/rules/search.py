@@ -35,7 +35,7 @@ class Option(NamedTuple):
     liking: float
 
 
-Proposer = Callable[[Draft, int], Iterable[Places]]  # for a draft and one of its wants
+Proposer = Callable[[list[Draft], int], Iterable[tuple[Draft, Places]]]  # for some drafts and one of their wants
 
 
 def search(start: Draft, propose: Proposer, width: int, count: int) -> list[Draft]:
@@ -76,9 +76,7 @@ def _grow(drafts: list[Draft], wants: list[int], propose: Proposer, width: int) 
 
 def _children(drafts: list[Draft], index: int, propose: Proposer, width: int) -> list[Draft]:
     each = max(2, 2 * width // len(drafts))
-    options = [
-        o for draft in drafts for places in propose(draft, index) for o in _options(draft, index, places, each + 2)
-    ]
+    options = [o for draft, places in propose(drafts, index) for o in _options(draft, index, places, each + 2)]
     children: list[Draft] = []
     parents: list[Draft] = []
     for _, draft, anchor, liked in sorted(options, key=lambda option: -option.promise)[: 4 * width]:

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from .embedding import mlp
 
-Cache = tuple[tuple[Tensor, Tensor], ...]  # each layer's keys and values, (B, heads, T, head width)
+Pair = tuple[Tensor, Tensor]  # a layer's keys and values, each (B, heads, T, head width)
 
 
 class Block(nn.Module):
@@ -16,9 +16,7 @@ class Block(nn.Module):
         self.qkv, self.out = nn.Linear(width, 3 * width), nn.Linear(width, width)
         self.mlp = mlp(width, 3 * width, width)
 
-    def forward(
-        self, x: Tensor, mask: Tensor | None, past: tuple[Tensor, Tensor] | None
-    ) -> tuple[Tensor, tuple[Tensor, Tensor]]:
+    def forward(self, x: Tensor, mask: Tensor | None, past: Tensor | None) -> tuple[Tensor, Pair]:
         q, k, v = self.qkv(self.norm1(x)).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
         if past is not None:
             k, v = torch.cat([past[0], k], 2), torch.cat([past[1], v], 2)
@@ -35,10 +33,15 @@ class Backbone(nn.Module):
         self.blocks = nn.ModuleList(Block(width, heads) for _ in range(layers))
         self.norm = nn.LayerNorm(width)
 
-    def forward(self, x: Tensor, mask: Tensor | None = None, cache: Cache | None = None) -> tuple[Tensor, Cache]:
-        """(B, T, width) in and out. The cache passed in is left as it was, so layouts can branch from it."""
+    def forward(self, x: Tensor, mask: Tensor | None = None, cache: Tensor | None = None) -> tuple[Tensor, list[Pair]]:
+        """(B, T, width) in and out, with each layer's keys and values so far. `cache` holds those, `stacked`."""
         grown = []
         for i, block in enumerate(self.blocks):
-            x, pair = block(x, mask, cache[i] if cache else None)
+            x, pair = block(x, mask, None if cache is None else cache[i])
             grown.append(pair)
-        return self.norm(x), tuple(grown)
+        return self.norm(x), grown
+
+
+def stacked(pairs: list[Pair]) -> Tensor:
+    """(layers, 2, B, heads, T, head width), so that layouts can be split off and batched anew."""
+    return torch.stack([half for pair in pairs for half in pair]).unflatten(0, (-1, 2))

@@ -1,6 +1,7 @@
 """DDEP: sample where the next piece goes, under masks that rule out what cannot be."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from ..rules.draft import Draft
 from ..rules.floor import LEAN, Floor, Lanes
 from ..rules.guides import along_guides, offset_guides, wall_offsets
 from ..rules.search import Places
-from .backbone import Cache
+from .backbone import stacked
 from .heads import BINS, MOST_SIZES, OFFSET_STEP, Lane, Scene
 from .model import SBM
 from .tokens import FIRST_WALL, KINDS, Tokenizer, Tokens
@@ -28,7 +29,7 @@ class State(NamedTuple):
     """The network after a room and some pieces."""
 
     hidden: Tensor  # (1, width)
-    cache: Cache
+    cache: Tensor  # (layers, 2, 1, heads, T, head width)
     scene: Scene
 
 
@@ -39,28 +40,40 @@ class Decoder:
         self.model, self.rng = model, rng
         self.tokenizer = Tokenizer(start.floor.site.room, model.vocabulary)
         envelope = self.tokenizer.envelope(start.programme.name)
-        hidden, room = self._read(envelope, 0, None)
-        self.walls = hidden[FIRST_WALL : FIRST_WALL + len(self.tokenizer.walls)]
+        hidden, rooms = self._read([envelope], 0, [])
+        self.walls = hidden[0, FIRST_WALL : FIRST_WALL + len(self.tokenizer.walls)]
         self.wall_keys = model.heads.wall_key(self.walls)[None]
-        self.states = {tuple[Entity, ...](): self._read(self.tokenizer.start(), 1, room)[1]}
+        self.states = {tuple[Entity, ...](): self._read([self.tokenizer.start()], 1, rooms)[1][0]}
 
-    def _read(self, tokens: Tokens, step: int, before: State | None) -> tuple[Tensor, State]:
-        labels, values, corners = map(torch.from_numpy, tokens)
-        x = self.model.embed(labels, values, torch.tensor([step]))
-        hidden, cache = self.model.backbone(x[None], cache=before.cache if before else None)
-        scene = Scene(self.model.heads.keys(hidden), corners[None], labels[None, :, 0] >= KINDS.index("wall"))
+    def _read(self, tokens: list[Tokens], step: int, before: list[State]) -> tuple[Tensor, list[State]]:
+        """Several layouts of one length at once, which takes hardly longer than one."""
+        labels, values, corners = (torch.from_numpy(np.stack(column)) for column in zip(*tokens, strict=True))
+        x = self.model.embed(labels.flatten(0, 1), values.flatten(0, 1), torch.tensor([step]))
+        past = torch.cat([state.cache for state in before], 2) if before else None
+        hidden, pairs = self.model.backbone(x.unflatten(0, labels.shape[:2]), cache=past)
+        scene = Scene(self.model.heads.keys(hidden), corners, labels[..., 0] >= KINDS.index("wall"))
         if before:
-            scene = Scene(*(torch.cat(pair, 1) for pair in zip(before.scene, scene, strict=True)))
-        return hidden[0], State(hidden[:, -1], cache, scene)
+            seen = map(torch.cat, zip(*(state.scene for state in before), strict=True))
+            scene = Scene(*(torch.cat(pair, 1) for pair in zip(seen, scene, strict=True)))
+        cache, rows = stacked(pairs), [slice(i, i + 1) for i in range(len(tokens))]
+        return hidden, [State(hidden[row, -1], cache[:, :, row], scene.take(row)) for row in rows]
 
-    def _state(self, anchors: tuple[Entity, ...]) -> State:
-        if anchors not in self.states:
-            token = self.tokenizer.entity(anchors[-1])
-            self.states[anchors] = self._read(token, len(anchors) + 1, self._state(anchors[:-1]))[1]
-        return self.states[anchors]
+    def _advance(self, layouts: Iterable[tuple[Entity, ...]]) -> None:
+        """Make sure of each layout's state."""
+        new = sorted(
+            dict.fromkeys(a[:n] for a in layouts for n in range(1, len(a) + 1) if a[:n] not in self.states), key=len
+        )
+        for length, group in groupby(new, len):
+            alike = list(group)
+            tokens, before = [self.tokenizer.entity(a[-1]) for a in alike], [self.states[a[:-1]] for a in alike]
+            self.states.update(zip(alike, self._read(tokens, length + 1, before)[1], strict=True))
 
-    def __call__(self, draft: Draft, index: int) -> Iterator[Places]:
-        state, needed = self._state(draft.floor.anchors), index in draft.lacking
+    def __call__(self, drafts: list[Draft], index: int) -> Iterator[tuple[Draft, Places]]:
+        self._advance(draft.floor.anchors for draft in drafts)
+        return ((draft, places) for draft in drafts for places in self._propose(draft, index))
+
+    def _propose(self, draft: Draft, index: int) -> Iterator[Places]:
+        state, needed = self.states[draft.floor.anchors], index in draft.lacking
         found = False
         for item, draws in self._categories(state, draft, index):
             if draws or (needed and not found):

@@ -25,7 +25,7 @@ class Scene(NamedTuple):
     corners: Tensor  # (N, T, 4, 2)
     visible: Tensor  # (N, T)
 
-    def take(self, rows: Tensor) -> "Scene":
+    def take(self, rows: Tensor | slice) -> "Scene":
         return Scene(self.keys[rows], self.corners[rows], self.visible[rows])
 
 
