@@ -59,15 +59,17 @@ def _draw() -> None:
             if points
         ]
     gpu.state.blend_set("ALPHA")
+    gpu.state.depth_mask_set(False)  # the layers lie in one plane
     for kind, colour, hidden, batch in _cache["batches"]:
         gpu.state.depth_test_set("LESS_EQUAL" if hidden else "NONE")
         shader = _shader(kind)
         shader.uniform_float("color", colour)
         if kind == "LINES":
             shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
-            shader.uniform_float("lineWidth", 2.0 * bpy.context.preferences.system.ui_scale)
+            shader.uniform_float("lineWidth", 1.5 * bpy.context.preferences.system.ui_scale)
         batch.draw(shader)
     gpu.state.depth_test_set("NONE")
+    gpu.state.depth_mask_set(True)
     gpu.state.blend_set("NONE")
 
 

@@ -129,6 +129,7 @@ class ROOMWRIGHT_MT_room_type(bpy.types.Menu):
     bl_label = "Room Type"
 
     def draw(self, context: Context) -> None:
+        self.layout.operator_context = "INVOKE_DEFAULT"  # a menu's own would block
         columns = self.layout.column_flow(columns=3)
         for kind in context.scene.roomwright.choices["room_types"]:
             _button(columns, "set_type", kind.capitalize(), room_type=kind)

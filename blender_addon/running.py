@@ -24,10 +24,13 @@ class JobOperator(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        cls.poll_message_set("Roomwright is busy" if status.busy else "Switch to Object Mode")
-        return not status.busy and context.mode == "OBJECT"
+        cls.poll_message_set("Switch to Object Mode")
+        return context.mode == "OBJECT"
 
     def execute(self, context: bpy.types.Context) -> set[str]:
+        if status.busy:  # not in `poll`, as a button that greys out under the mouse stays dead until the mouse leaves
+            self.report({"WARNING"}, f"Roomwright is busy: {status.doing}")
+            return {"CANCELLED"}
         self._step = hosts.last_step()
         self._timer = None
         self._job = self._checked(context)

@@ -34,7 +34,7 @@ class Objects:
             return
         if obj:
             self.release(space)
-        self._import(space)
+        self._import(space).display_type = "WIRE"  # or it would hide the pieces
 
     def show_piece(self, element: Any, own: bool) -> bpy.types.Object:
         importer, kind = self._importer, ifcopenshell.util.element.get_type(element)

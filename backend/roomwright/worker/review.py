@@ -22,6 +22,7 @@ from ..rules.site import Layer
 from .layouts import Brief
 
 SLACK = 0.02  # an overlap thinner than this is no fault
+APART = 1.0  # one route serves pieces that are closer together than this
 MOST_CORNERS = 300  # routes are drawn only up to here, as their cost grows with its square
 
 
@@ -74,8 +75,10 @@ def _belong_together(a: Entity, b: Entity) -> bool:
 def _routes(paths: Paths) -> list[list[list[float]]]:
     """The shortest walks from the first door to the other doors and to the pieces."""
     free = paths.free.simplify(0.03)
-    stops = [area & free for area in (*paths.entrances, *paths.targets)]
-    ends = [area.point_on_surface() for area in stops if not area.is_empty]
+    ends: list[shapely.Point] = []
+    for stop in (area & free for area in (*paths.entrances, *paths.targets)):
+        if not stop.is_empty and not shapely.dwithin(ends, stop.point_on_surface(), APART).any():
+            ends.append(stop.point_on_surface())
     corners = shapely.get_coordinates([*ends, free])
     if not len(paths.entrances) or len(ends) < 2 or len(corners) > MOST_CORNERS:
         return []
