@@ -11,6 +11,7 @@ from .library import RoomwrightError
 from .progress import Job, announce, status
 
 TURN = 0.03  # seconds of work between two redraws
+QUICK = 0.5  # a job gets this long to end before the first redraw, which would only delay it
 _NAVIGATION = ("MIDDLEMOUSE", "MOUSEMOVE", "WHEEL", "TRACKPAD", "NDOF_MOTION", "MOUSEROTATE", "TIMER", "WINDOW")
 
 
@@ -32,7 +33,7 @@ class JobOperator(bpy.types.Operator):
             self.report({"WARNING"}, f"Roomwright is busy: {status.doing}")
             return {"CANCELLED"}
         self._step = hosts.last_step()
-        self._timer = None
+        self._timer, self._shown, self._start = None, "", time.monotonic()
         self._job = self._checked(context)
         status.busy, status.stoppable, status.failure = True, True, ""
         announce(self.bl_label)
@@ -47,7 +48,7 @@ class JobOperator(bpy.types.Operator):
             worker.interrupt()
             return self._end("WARNING", f"{self.bl_label} was cancelled")
         if event.type == "TIMER":
-            return self._advance(time.monotonic() + TURN)
+            return self._advance(max(time.monotonic() + TURN, self._start + QUICK))
         return {"PASS_THROUGH" if not self.exclusive or event.type.startswith(_NAVIGATION) else "RUNNING_MODAL"}
 
     def cancel(self, context: bpy.types.Context) -> None:
@@ -60,7 +61,6 @@ class JobOperator(bpy.types.Operator):
         return (yield from self.job(context))
 
     def _advance(self, deadline: float) -> set[str]:
-        shown = status.doing
         try:
             while time.monotonic() < deadline:
                 next(self._job)
@@ -74,7 +74,8 @@ class JobOperator(bpy.types.Operator):
         except KeyboardInterrupt:
             self._end("WARNING", None)
             raise
-        if status.doing != shown:
+        if status.doing != self._shown:
+            self._shown = status.doing
             bpy.context.workspace.status_text_set(f"{status.doing}…" + "  Esc cancels" * status.stoppable)
             watch.redraw("UI")
         return {"RUNNING_MODAL"}

@@ -1,7 +1,7 @@
 """Times registering, and Furnish Room from the press to the objects, in every room of a model that takes furniture.
 
     .venv-bpy/bin/python tests/addon/benchmark.py MODEL [--bonsai]
-    blender --python tests/addon/benchmark.py -- MODEL [--bonsai]    # in a window, also until they are drawn
+    blender --python tests/addon/benchmark.py -- MODEL [--bonsai]    # in a window: every fourth room, until drawn
 
 Set BLENDER_USER_RESOURCES to an empty folder, as the zip is built and installed into that profile.
 """
@@ -32,11 +32,15 @@ def presses(frames):
     """Yields whenever Blender should have a turn."""
     status, stored = studio.module("progress").status, studio.stored
     programmed = [i for i, room in enumerate(stored().rooms) if room.usual]
-    times = []
+    programmed, times = programmed[:: 1 if bpy.app.background else 4], []
     for index in (programmed[0], *programmed):  # the first only warms up
         stored().active, stored().seed = index, len(times)  # a new seed, so that no layout is a remembered one
         studio.settle()
-        yield
+        while not bpy.app.background:  # until the window has drawn the change of room
+            frames.clear()
+            yield 0.2
+            if not frames:
+                break
         start = time.perf_counter()
         with bpy.context.temp_override(window=bpy.context.window_manager.windows[0]):
             bpy.ops.roomwright.furnish("INVOKE_DEFAULT", True, scope="ROOM")
