@@ -4,6 +4,8 @@ import sys
 
 import ifcopenshell
 import pytest
+from ifcopenshell.util.element import get_container, get_type
+from ifcopenshell.util.placement import get_local_placement
 
 from roomwright import api
 from roomwright.files import ASSETS
@@ -69,6 +71,18 @@ def test_replace_takes_out_only_our_own_pieces(run, flat):
     assert {"desk", "double bed", "plant"} & {e.category for e in pieces(flat)} == {"desk"}
     model = ifcopenshell.open(flat)
     assert not [t for t in model.by_type("IfcFurnitureType") if "bed" in t.Name.lower()]
+
+
+def test_separate_furniture_lines_up_with_the_model(run, flat, tmp_path):
+    def places(path):
+        model = ifcopenshell.open(path)
+        ours = [e for e in model.by_type("IfcFurnishingElement") if get_type(e)]
+        return {(e.GlobalId, get_container(e).GlobalId, *get_local_placement(e.ObjectPlacement).flat) for e in ours}
+
+    run("furnish", flat, "-o", whole := tmp_path / "whole.ifc")
+    run("furnish", flat, "-o", apart := tmp_path / "apart.ifc", "--separate")
+    assert places(apart) == places(whole) != set()
+    assert len(ifcopenshell.open(apart).by_type("IfcElement")) == len(places(apart))
 
 
 def test_only_named_rooms_are_furnished(run, flat, tmp_path):
@@ -139,6 +153,7 @@ def test_a_bad_file_gets_one_line_and_no_output(run, tmp_path, name, content, ca
         (["-o", "nowhere/out.ifc"], "folder does not exist"),
         (["-o", "out.ifc", "--report", "flat.ifc"], "uses that file"),
         (["-o", "flat.ifc", "--report", "flat.ifc"], "uses that file"),
+        (["-o", "flat.ifc", "--separate"], "another IFC file"),
         (["-o", "out.ifc", "--type", "office"], "ROOM=TYPE"),
         (["-o", "out.ifc", "--weights", "flat.ifc"], "not a Roomwright weights file"),
     ],

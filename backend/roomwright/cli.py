@@ -43,6 +43,7 @@ def parser() -> argparse.ArgumentParser:
     add = furnish.add_argument
     add("--with", **LISTED, dest="include", metavar="PIECE[=COUNT]", help='ask for pieces: shower "desk=4"')
     add("--type", **REPEATED, metavar="ROOM=TYPE", help="set a room's type; may be repeated")
+    add("--separate", action="store_true", help="write only the new furniture, as an IFC file to link to the model")
 
     add = reuse.add_argument
     add("--from", required=True, dest="giver", metavar=ROOM, help="the room with the layout, or a hit's id: library:12")

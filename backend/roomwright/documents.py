@@ -8,6 +8,7 @@ from .errors import InputError, RoomwrightError
 from .ifc.copies import own_types_in
 from .ifc.files import open_model, save_model
 from .ifc.furniture import FurnitureWriter
+from .ifc.lined_up import lined_up_with
 from .ifc.new_model import model_of
 from .ifc.piece import OwnType
 from .ifc.read import read_rooms
@@ -29,6 +30,10 @@ class IfcDocument:
         survey = read_rooms(self.model)
         self.rooms, self.notes = list(survey.rooms), list(survey.notes)
         self._own_types: dict[str, OwnType] = {}
+
+    def leave_out_building(self) -> None:
+        """From now on, only the new pieces are saved."""
+        self.model = lined_up_with(self.model)
 
     def copyable(self, room: Room) -> Collection[str]:
         """The GlobalIds that new pieces may be a `copy_of`."""

@@ -1,8 +1,11 @@
 """Furnish a file, or one room."""
 
 from dataclasses import replace
+from pathlib import Path
 
-from .files import AnyPath
+from .documents import IfcDocument, is_lines
+from .errors import InputError
+from .files import AnyPath, is_same
 from .networks import networks
 from .rooms.catalogue import resized
 from .rooms.outcome import Outcome
@@ -21,13 +24,21 @@ def furnish(
     weights: AnyPath | None = None,
     report: AnyPath | None = None,
     schedule: AnyPath | None = None,
+    separate: bool = False,
     progress: Progress = iter,
 ) -> Result:
-    """Write `source` to `target` with its rooms furnished. `progress` wraps the list of rooms, as tqdm does."""
+    """Write `source` to `target` with its rooms furnished, or, if `separate`, only the new pieces.
+
+    `progress` wraps the list of rooms, as tqdm does.
+    """
+    if separate and (is_same(source, target) or is_lines(Path(source)) or is_lines(Path(target))):
+        raise InputError("separate furniture goes from an IFC model into another IFC file")
     run, wishes = Run(source, target, report, schedule), (wishes or Wishes()).checked()
     document = run.open(weights)
     chosen = wishes.chosen(document.rooms)
     networks(weights)
+    if separate and isinstance(document, IfcDocument):
+        document.leave_out_building()
     return run.save(document, {i: _outcome(chosen[i], wishes, weights) for i in progress(list(chosen))}, wishes)
 
 
