@@ -3,22 +3,25 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import SimpleNamespace
-from weakref import WeakSet
+from weakref import WeakKeyDictionary
 
 import bpy
 from bonsai import tool
 from bonsai.bim import handler
 from bonsai.bim.ifc import IfcStore
 
+from ..library import RoomwrightError
 from .bonsai_objects import Objects
 
-_our_edits: WeakSet = WeakSet()
+_our_edits: WeakKeyDictionary = WeakKeyDictionary()  # each with the foreign edit before it, which Bonsai may forget
 
 
 @contextmanager
 def undo_step(shown: Objects) -> Iterator[None]:
     """All of the block's edits or none, in the file and among the objects."""
-    model = tool.Ifc.get()
+    if IfcStore.current_transaction:
+        raise RoomwrightError("Roomwright cannot edit the model from within one of Bonsai's operators")
+    model, foreign = tool.Ifc.get(), last_foreign_edit()
     # Bonsai's own steps end with the call that began them. So an empty one is made, and its transaction reopened.
     step = SimpleNamespace(bl_idname="roomwright.edit", transaction_key="", transaction_data=None)
     step._execute = lambda context: {"FINISHED"}
@@ -36,7 +39,7 @@ def undo_step(shown: Objects) -> Iterator[None]:
     else:
         shown.remove_released()
     finally:
-        _our_edits.add(model.transaction)
+        _our_edits[model.transaction] = foreign
         model.end_transaction()
         handler.refresh_ui_data()
 
@@ -45,4 +48,4 @@ def last_foreign_edit() -> object:
     """The latest transaction in which somebody else changed the file."""
     model = tool.Ifc.get()
     forgotten = model.history[0] if len(model.history) >= model.history_size > 0 else None
-    return next((t for t in reversed(model.history) if t.operations and t not in _our_edits), forgotten)
+    return next((_our_edits.get(t, t) for t in reversed(model.history) if t.operations), forgotten)

@@ -44,6 +44,10 @@ def test_a_moved_wall_counts_before_it_is_saved(models, tool):
 
 def test_an_unsaved_edit_counts_and_our_own_need_no_second_reading(bedroom, tool):
     reading = stored().reading
+    tool.Ifc.get().set_history_size(3)
+    select(objects("double bed")[0])
+    for pinned in (True, False) * 2:
+        press("pin", pinned=pinned)
     move(objects("double bed")[0], 0.02, 0)
     press("alternative", step=1)
     bpy.ops.ed.undo()
@@ -119,7 +123,12 @@ def test_a_plan_drawing_shows_each_symbol_once(bedroom, tool, tmp_path):
     properties.active_drawing_index = [item.ifc_definition_id for item in properties.drawings].index(drawing.id())
     bpy.ops.bim.activate_drawing(drawing=drawing.id())
     bpy.ops.bim.create_drawing()
+    symbols = {obj.data.name for obj in objects()}
     (sheet,) = (path for path in (tmp_path / "drawings").glob("*.svg"))
     groups = ElementTree.parse(sheet).iter("{http://www.w3.org/2000/svg}g")
     drawn = Counter(g.get("{http://www.ifcopenshell.org/ns}guid") for g in groups if len(g))
     assert {drawn[tool.Ifc.get_entity(obj).GlobalId] for obj in objects()} == {1}
+
+    bpy.ops.bim.activate_model()
+    press("clear", scope="ALL")
+    assert not [mesh for mesh in bpy.data.meshes if mesh.name in symbols]

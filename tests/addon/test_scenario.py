@@ -172,7 +172,9 @@ def test_a_bad_name_to_save_under_is_named(house, tmp_path, name, cause):
 
 @pytest.mark.parametrize("name", ["duplex.ifc", "samplehouse4.ifc"])
 def test_real_models_pass_the_outside_audit(host, shared, tmp_path, name):
-    open_model(shared / "ifc" / name)
+    open_model(source := shared / "ifc" / name)
+    if host == "bonsai":  # saving alone changes some values, such as an unknown IfcLogical
+        press("save_ifc", filepath=str(source := tmp_path / "unfurnished.ifc"))
     before = census()
     press("furnish", scope="ALL")
     count = len(objects())
@@ -181,4 +183,4 @@ def test_real_models_pass_the_outside_audit(host, shared, tmp_path, name):
     bpy.ops.ed.redo()
     press("save_ifc", filepath=str(tmp_path / name))
     assert count > 0
-    assert f'"pieces": {count},' in backend(shared / "tools/audit_ifc.py", shared / "ifc" / name, tmp_path / name)
+    assert f'"pieces": {count},' in backend(shared / "tools/audit_ifc.py", source, tmp_path / name)
