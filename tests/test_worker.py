@@ -126,3 +126,11 @@ def test_the_users_type_stands_or_hangs(tmp_path, category, bottom, top, height,
     save_model(building.model, tmp_path / "a.ifc")
     own = measure_type(str(tmp_path / "a.ifc"), "Mine", category, 0, library=False, schema="IFC4")
     assert (*own["size"], *own["origin"]) == pytest.approx((0.6, 0.4, height, -0.3, -0.2, origin, 0))
+
+
+def test_toilets_in_stalls_and_cubicles_are_no_fault(shared):
+    rooms, _ = api.rooms(shared / "ifc/nibs-office.ifczip")
+    toilets = [room for room in rooms if room.room_type == "public toilet"]
+    laid_out = [brief(room, lay_out(brief(room), 0)["pieces"]) for room in toilets]
+    assert len(laid_out) == 5
+    assert [remark for one in laid_out for remark in review(one)["remarks"] if remark.startswith("The toilet")] == []

@@ -122,6 +122,15 @@ def test_a_failed_install_says_why_and_is_not_taken_for_finished(preferences, tm
     assert not module("environment").is_ready()
 
 
+def test_the_headless_install_reports_its_steps_and_its_failure(preferences, tmp_path, capsys):
+    (tmp_path / "other-1.0-py3-none-any.whl").touch()
+    preferences.wheels = str(tmp_path)
+    assert module("command").run(["install"]) == 1
+    printed = capsys.readouterr()
+    assert printed.out == "Creating the environment\nInstalling PyTorch\n"
+    assert printed.err.startswith("roomwright: Installing PyTorch failed")
+
+
 def test_an_index_that_cannot_be_reached_is_named_as_the_cause(preferences, monkeypatch):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))

@@ -80,7 +80,7 @@ class Piece:
     def look(self) -> str:
         """The same for pieces that can share a mesh."""
         if self.own:
-            return f"{self.own.guid} {round(math.degrees(self.own.origin.angle))}"
+            return f"{self.own.guid} {round(math.degrees(self.own.origin.angle))} {self.own.origin.z:z.3f}"
         millimetres = (round(1000 * value) for values in (self.size, *self.cutouts) for value in values)
         return " ".join((self.category, *map(str, millimetres)))
 

@@ -19,6 +19,7 @@ from ..rules.groups import claim_of, quads_at
 from ..rules.metrics import nest, scores
 from ..rules.paths import Paths
 from ..rules.site import Layer
+from ..rules.zones import stalls_of
 from .layouts import Brief
 
 SLACK = 0.02  # an overlap thinner than this is no fault
@@ -50,6 +51,7 @@ def review(brief: Record) -> Record:
 
 def _faults(room: Room, ours: tuple[Entity, ...], floor: Floor) -> Iterator[tuple[str, Entity]]:
     doors = shapely.union_all(floor.paths.entrances)
+    stalls = shapely.union_all([stall.shape for stall in stalls_of(room)])  # too tight for a path, and rightly so
     for piece in ours:
         core = piece.footprint.buffer(-min(SLACK, min(piece.size[:2]) / 4))
         if not room.shape.contains(core):
@@ -61,7 +63,7 @@ def _faults(room: Room, ours: tuple[Entity, ...], floor: Floor) -> Iterator[tupl
             if other is not piece and level and core.intersects(other.footprint) and not _belong_together(piece, other):
                 yield "The {} overlaps the {}".format(*sorted((piece.category, other.category))), piece
         access = claim_of(item_of(piece.category), piece.size, alone=True).access
-        if item_of(piece.category).stands and access:
+        if item_of(piece.category).stands and access and not core.intersects(stalls):
             zones = [zone for rects in access for zone in shapely.polygons(quads_at(piece, rects))]
             reached = floor.paths.reached(tuple(zones))
             if reached is None or not reached.any():
@@ -69,7 +71,8 @@ def _faults(room: Room, ours: tuple[Entity, ...], floor: Floor) -> Iterator[tupl
 
 
 def _belong_together(a: Entity, b: Entity) -> bool:
-    return nest(a, b) or "inset sink" in (a.category, b.category)
+    pair = {a.category, b.category}
+    return nest(a, b) or "inset sink" in pair or pair == {"toilet", "toilet cubicle"}
 
 
 def _routes(paths: Paths) -> list[list[list[float]]]:
