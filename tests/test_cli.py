@@ -9,6 +9,7 @@ from ifcopenshell.util.placement import get_local_placement
 
 from roomwright import api
 from roomwright.files import ASSETS
+from roomwright.ifc.editor import Editor
 from small_building import Building, box
 
 LINE = {
@@ -71,6 +72,17 @@ def test_replace_takes_out_only_our_own_pieces(run, flat):
     assert {"desk", "double bed", "plant"} & {e.category for e in pieces(flat)} == {"desk"}
     model = ifcopenshell.open(flat)
     assert not [t for t in model.by_type("IfcFurnitureType") if "bed" in t.Name.lower()]
+
+
+def test_replace_keeps_a_pinned_piece(run, flat):
+    run("furnish", flat, "-o", flat)
+    editor = Editor(model := ifcopenshell.open(flat))
+    editor.pin(next(piece for piece in editor.pieces() if piece.category == "double bed").with_pin(True))
+    model.write(flat)
+    (bed,) = (e for e in pieces(flat) if e.category == "double bed")
+    run("furnish", flat, "-o", flat, "--replace", "--type", "Bedroom=study")
+    assert bed in pieces(flat)
+    assert {"desk", "writing desk"} & {e.category for e in pieces(flat)}
 
 
 def test_separate_furniture_lines_up_with_the_model(run, flat, tmp_path):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from .errors import InputError, RoomwrightError
 from .ifc.copies import own_types_in
+from .ifc.editor import Editor
 from .ifc.files import open_model, save_model
 from .ifc.furniture import FurnitureWriter
 from .ifc.lined_up import lined_up_with
@@ -30,6 +31,14 @@ class IfcDocument:
         survey = read_rooms(self.model)
         self.rooms, self.notes = list(survey.rooms), list(survey.notes)
         self._own_types: dict[str, OwnType] = {}
+
+    def keep_pinned(self) -> None:
+        """Count the pieces that were pinned or moved in the add-on as the user's own."""
+        kept = {piece.guid for piece in Editor(self.model).pieces() if piece.stays}
+        self.rooms = [
+            replace(room, entities=tuple(replace(e, ours=False) if e.guid in kept else e for e in room.entities))
+            for room in self.rooms
+        ]
 
     def leave_out_building(self) -> None:
         """From now on, only the new pieces are saved."""

@@ -33,13 +33,14 @@ def furnish(
     """
     if separate and (is_same(source, target) or is_lines(Path(source)) or is_lines(Path(target))):
         raise InputError("separate furniture goes from an IFC model into another IFC file")
-    run, wishes = Run(source, target, report, schedule), (wishes or Wishes()).checked()
+    wishes = (wishes or Wishes()).checked()
+    run = Run(source, target, wishes, report, schedule)
     document = run.open(weights)
     chosen = wishes.chosen(document.rooms)
     networks(weights)
     if separate and isinstance(document, IfcDocument):
         document.leave_out_building()
-    return run.save(document, {i: _outcome(chosen[i], wishes, weights) for i in progress(list(chosen))}, wishes)
+    return run.save(document, {i: _outcome(chosen[i], wishes, weights) for i in progress(list(chosen))})
 
 
 def furnish_room(room: Room, wishes: Wishes | None = None, *, weights: AnyPath | None = None) -> Outcome:

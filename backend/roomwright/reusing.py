@@ -39,7 +39,8 @@ def reuse(
 
     `layout_of` names a room of the model, or is a hit's `reference`.
     """
-    run, wishes = Run(source, target, report, schedule), (wishes or Wishes()).checked()
+    wishes = (wishes or Wishes()).checked()
+    run = Run(source, target, wishes, report, schedule)
     if not wishes.rooms and similarity is None:
         raise InputError("name the rooms that should get the layout, or say how similar they must be")
     if similarity is not None and not 0 < similarity <= 1:
@@ -59,7 +60,7 @@ def reuse(
         i: reuse_layout(giver, chosen[i], wishes, copyable=copyable, weights=weights)
         for i in progress([i for i in sorted(chosen) if rooms[i] is not giver])
     }
-    return run.save(document, changed, wishes)
+    return run.save(document, changed)
 
 
 def reuse_layout(

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from .documents import SUFFIXES, Document, open_document
+from .documents import SUFFIXES, Document, IfcDocument, open_document
 from .errors import InputError
 from .files import AnyPath, check_outputs, is_same, replacing
 from .rooms.outcome import Outcome
@@ -45,6 +45,7 @@ class Run:
 
     source: AnyPath
     target: AnyPath
+    wishes: Wishes
     report: AnyPath | None
     schedule: AnyPath | None
 
@@ -53,11 +54,14 @@ class Run:
             raise InputError(f"cannot tell what to write to {self.target}: its name must end in {', '.join(SUFFIXES)}")
         kept = None if is_same(self.source, self.target) else self.source
         check_outputs([self.target, self.report, self.schedule], [kept, *other_inputs])
-        return open_document(Path(self.source))
+        document = open_document(Path(self.source))
+        if self.wishes.replace and isinstance(document, IfcDocument):
+            document.keep_pinned()
+        return document
 
-    def save(self, document: Document, changed: dict[int, Outcome], wishes: Wishes) -> Result:
+    def save(self, document: Document, changed: dict[int, Outcome]) -> Result:
         document.save(changed, Path(self.target))
-        outcomes = [_scored(o, wishes) if self.report else o for o in changed.values()]
+        outcomes = [_scored(o, self.wishes) if self.report else o for o in changed.values()]
         return _tabled(Path(self.source), Result(outcomes, document.notes), self.report, self.schedule)
 
 
