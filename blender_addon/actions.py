@@ -1,7 +1,7 @@
 """What the buttons do, for either host. Each is a job that returns what to tell the user."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import bpy
@@ -34,7 +34,7 @@ def open_ifc(path: str) -> Job[str]:
 def read_rooms() -> Job[str]:
     yield from _host().refresh(force=True)
     worker.tell("warm_up")
-    return f"Found {_count(len(state.current().rooms), 'room')}"
+    return f"Found {count_of(len(state.current().rooms), 'room')}"
 
 
 def save_ifc(path: str) -> Job[str]:
@@ -44,46 +44,48 @@ def save_ifc(path: str) -> Job[str]:
 
 def furnish(scope: str, replace: bool) -> Job[str]:
     """A single room is always laid out anew. Of several, those that hold our pieces are left unless `replace`."""
-    host = yield from _fresh_host()
-    rooms, standing = _rooms(scope), floors.by_room(host.objects())
+    host = yield from fresh_host()
+    rooms, standing = rooms_in(scope), floors.by_room(host.objects())
     due = [room for room in rooms if scope == "ROOM" or replace or room.name not in standing]
     done = yield from _lay_out(host, due, standing, 0)
     if scope == "ROOM":
         return _outcome(rooms[0], done)
     before = len(rooms) - len(due)
-    return f"Furnished {len(done)} of {_count(len(rooms), 'room')}" + f"; {before} had furniture already" * bool(before)
+    return f"Furnished {len(done)} of {count_of(len(rooms), 'room')}" + f"; {before} had furniture already" * bool(
+        before
+    )
 
 
 def show_alternative(step: int) -> Job[str]:
-    host = yield from _fresh_host()
-    (room,) = _rooms("ROOM")
+    host = yield from fresh_host()
+    (room,) = rooms_in("ROOM")
     if room.alternative + step < 0:
         return "This is the first layout"
     return _outcome(room, (yield from _lay_out(host, [room], floors.by_room(host.objects()), room.alternative + step)))
 
 
 def clear(scope: str, keep_pinned: bool) -> Job[str]:
-    host = yield from _fresh_host()
-    rooms, standing = _rooms(scope), floors.by_room(host.objects())
+    host = yield from fresh_host()
+    rooms, standing = rooms_in(scope), floors.by_room(host.objects())
     doomed = [obj for room in rooms for obj in standing[room.name]] + standing[None] * (scope == "ALL")
     doomed = [obj for obj in doomed if not (keep_pinned and host.piece(obj).stays)]
     if doomed:
         yield from host.edit([Change(rooms[0].record, [], doomed)])
     for room in rooms:
         room.alternative, room.remark = 0, ""
-    return f"Removed {_count(len(doomed), 'piece')}"
+    return f"Removed {count_of(len(doomed), 'piece')}"
 
 
 def pin(pinned: bool) -> Job[str]:
-    host = yield from _fresh_host()
+    host = yield from fresh_host()
     objects = _selected(host)
     yield from host.pin(objects, pinned)
-    return f"{'Pinned' if pinned else 'Unpinned'} {_count(len(objects), 'piece')}"
+    return f"{'Pinned' if pinned else 'Unpinned'} {count_of(len(objects), 'piece')}"
 
 
 def swap(category: str, size: list[float] | None) -> Job[str]:
     """With no size, the pieces get the user's own type, or else the nearest size to the old one's."""
-    host = yield from _fresh_host()
+    host = yield from fresh_host()
     own, changes = None if size else _own_types().get(category), []
     for guid, objects in floors.by_room(_selected(host)).items():
         if guid is None:
@@ -97,13 +99,13 @@ def swap(category: str, size: list[float] | None) -> Job[str]:
     for obj in made:
         obj.select_set(True)
     bpy.context.view_layer.objects.active = made[-1]
-    return f"Swapped {_count(len(made), 'piece')}"
+    return f"Swapped {count_of(len(made), 'piece')}"
 
 
 def ask(piece: str, count: int) -> Job[None]:
     """A count of 0 excludes the piece."""
-    yield from _fresh_host()
-    (room,) = _rooms("ROOM")
+    yield from fresh_host()
+    (room,) = rooms_in("ROOM")
     name = yield from worker.call("known_piece", name=piece, count=count)
     wish = room.wishes.get(name) or room.wishes.add()
     wish.name, wish.count = name, count
@@ -111,10 +113,10 @@ def ask(piece: str, count: int) -> Job[None]:
 
 def set_type(room_type: str) -> Job[None]:
     """An empty type goes back to the one that was read."""
-    yield from _fresh_host()
+    yield from fresh_host()
     if room_type and room_type not in state.current().choices["room_types"]:
         raise RoomwrightError(f'there is no room type "{room_type}"')
-    (room,) = _rooms("ROOM")
+    (room,) = rooms_in("ROOM")
     room.given_type, room.alternative, room.remark = room_type, 0, ""
 
 
@@ -126,11 +128,11 @@ def list_types(library: str) -> Job[str]:
         item = stored.offered.add()
         item.name, item.record = offer["name"], json.dumps(offer | {"library": library})
     stored.offer = offers[0]["name"] if offers else ""
-    return f"Found {_count(len(offers), 'furniture type')}"
+    return f"Found {count_of(len(offers), 'furniture type')}"
 
 
 def map_type(category: str, name: str, library: str, quarters: int) -> Job[str]:
-    host, stored = (yield from _fresh_host()), state.current()
+    host, stored = (yield from fresh_host()), state.current()
     if category not in stored.choices["own"]:
         raise RoomwrightError(f'"{category}" is not a kind of piece that a type of yours can stand for')
     path = library or (yield from host.file())
@@ -156,12 +158,25 @@ def size_text(size: Iterable[float]) -> str:
 
 
 def _lay_out(host: Host, rooms: list[RoomItem], standing: floors.Groups, alternative: int) -> Job[dict[str, int]]:
-    """How many pieces each room got, for those that got any."""
+    def ask(room: RoomItem, fixed: list[Piece]) -> Job[Record]:
+        return worker.call("lay_out", brief=brief(room, fixed), alternative=alternative)
+
+    return lay_out(host, rooms, standing, ask, alternative)
+
+
+def lay_out(
+    host: Host,
+    rooms: list[RoomItem],
+    standing: floors.Groups,
+    ask: Callable[[RoomItem, list[Piece]], Job[Record]],
+    alternative: int = 0,
+) -> Job[dict[str, int]]:
+    """`ask` gets each room with the pieces that stay. Returns how many pieces each got, for those that got any."""
     changes, answers = [], []
     for room in counted("Laying out room", rooms):
         present = {obj: host.piece(obj) for obj in standing[room.name]}
         fixed = [piece for piece in present.values() if piece.stays]
-        answer = yield from worker.call("lay_out", brief=brief(room, fixed), alternative=alternative)
+        answer = yield from ask(room, fixed)
         answers.append((room, answer))
         if answer["pieces"] is not None:
             loose = {obj: piece for obj, piece in present.items() if not piece.stays}
@@ -187,7 +202,7 @@ def _difference(room: RoomItem, old: dict[bpy.types.Object, Piece], new: list[Pi
 
 
 def _outcome(room: RoomItem, done: dict[str, int]) -> str:
-    got = [f"layout {room.alternative + 1}, {_count(number, 'piece')}" for number in done.values()]
+    got = [f"layout {room.alternative + 1}, {count_of(number, 'piece')}" for number in done.values()]
     return f"{room.title}: {'; '.join(filter(None, [*got, room.remark]))}"
 
 
@@ -197,13 +212,13 @@ def _host() -> Host:
     return host
 
 
-def _fresh_host() -> Job[Host]:
+def fresh_host() -> Job[Host]:
     host = _host()
     yield from host.refresh()
     return host
 
 
-def _rooms(scope: str) -> list[RoomItem]:
+def rooms_in(scope: str) -> list[RoomItem]:
     stored = state.current()
     if not (active := stored.room):
         raise RoomwrightError("no room is chosen" if stored.rooms else "the model has no rooms")
@@ -222,5 +237,5 @@ def _own_types() -> dict[str, Record]:
     return {item.name: state.parsed(item.record) for item in state.current().mapped}
 
 
-def _count(number: int, noun: str) -> str:
+def count_of(number: int, noun: str) -> str:
     return f"{number} {noun}{'s' * (number != 1)}"

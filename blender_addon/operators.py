@@ -20,7 +20,7 @@ SCOPES = [
 ]
 
 
-def _path(text: str) -> str:
+def whole_path(text: str) -> str:
     """Whole, as the worker has a working folder of its own; empty if it was."""
     return text and str(Path(bpy.path.abspath(text)).absolute())
 
@@ -60,7 +60,7 @@ class OpenIfc(_FileOperator):
     bl_idname, bl_label = "roomwright.open_ifc", "Open IFC"
 
     def job(self, context: Context) -> Job[str]:
-        said = yield from actions.open_ifc(_path(self.filepath))
+        said = yield from actions.open_ifc(whole_path(self.filepath))
         viewport.frame(bpy.context, list(state.current().rooms))
         return said
 
@@ -78,7 +78,7 @@ class SaveIfc(_FileOperator):
         return _FileOperator.invoke(self, context, event)
 
     def job(self, context: Context) -> Job[str]:
-        return actions.save_ifc(_path(self.filepath))
+        return actions.save_ifc(whole_path(self.filepath))
 
 
 class ReadRooms(JobOperator):
@@ -193,7 +193,7 @@ class ListTypes(JobOperator):
     bl_idname, bl_label = "roomwright.list_types", "List Types"
 
     def job(self, context: Context) -> Job[str]:
-        return actions.list_types(_path(state.current().library))
+        return actions.list_types(whole_path(state.current().library))
 
 
 class MapType(JobOperator):
@@ -207,7 +207,7 @@ class MapType(JobOperator):
 
     def job(self, context: Context) -> Job[str]:
         quarters = next(turns for side, *_, turns in state.FRONTS if side == self.front)
-        return actions.map_type(self.category, self.type, _path(self.library), quarters)
+        return actions.map_type(self.category, self.type, whole_path(self.library), quarters)
 
 
 class Forget(JobOperator):

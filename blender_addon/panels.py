@@ -15,7 +15,7 @@ from .watch import seen
 SCORES = {"Cov": "Coverage", "Nav": "Navigability", "OC": "Overlap"}
 
 
-def _say(layout: UILayout, context: Context, text: str, icon: str = "NONE") -> None:
+def say(layout: UILayout, context: Context, text: str, icon: str = "NONE") -> None:
     """A label that wraps, which Blender's own do not."""
     letters = max(16, int(context.region.width / context.preferences.system.ui_scale / 6.2) - 14)
     column = layout.column(align=True)
@@ -24,10 +24,10 @@ def _say(layout: UILayout, context: Context, text: str, icon: str = "NONE") -> N
         column.label(text=line, icon="BLANK1" if number and icon != "NONE" else icon, translate=False)
 
 
-def _button(layout: UILayout, verb: str, text: str | None = None, icon: str = "NONE", **values: Any) -> None:
-    button = layout.operator(f"roomwright.{verb}", icon=icon, **({} if text is None else {"text": text}))
+def button(layout: UILayout, verb: str, text: str | None = None, icon: str = "NONE", **values: Any) -> None:
+    drawn = layout.operator(f"roomwright.{verb}", icon=icon, **({} if text is None else {"text": text}))
     for key, value in values.items():
-        setattr(button, key, value)
+        setattr(drawn, key, value)
 
 
 def _type_caption(room: Record) -> str:
@@ -42,23 +42,23 @@ def draw_backend(layout: UILayout, context: Context) -> None:
     if status.busy:
         layout.progress(factor=status.fraction, text=status.doing + " (Esc cancels)" * status.stoppable)
     elif status.failure:
-        _say(layout.box(), context, status.failure, "ERROR")
+        say(layout.box(), context, status.failure, "ERROR")
     if not environment.is_ready():
         if not status.busy:
-            _say(layout, context, "Roomwright needs PyTorch and a few other packages, which take about 1.5 GB.", "INFO")
-        _button(layout, "install", icon="IMPORT")
+            say(layout, context, "Roomwright needs PyTorch and a few other packages, which take about 1.5 GB.", "INFO")
+        button(layout, "install", icon="IMPORT")
     elif context.area.type == "PREFERENCES" and not environment.named_python():
-        _button(layout, "install", "Reinstall Backend", "FILE_REFRESH")
+        button(layout, "install", "Reinstall Backend", "FILE_REFRESH")
 
 
 def _draw_model(layout: UILayout, stored: state.State) -> None:
     row = layout.row(align=True)
     if hosts.bonsai_has_model():
-        _button(row, "read_rooms", "Refresh Rooms" if stored.reading else None, "FILE_REFRESH")
+        button(row, "read_rooms", "Refresh Rooms" if stored.reading else None, "FILE_REFRESH")
         return
-    _button(row, "open_ifc", icon="FILE_FOLDER")
+    button(row, "open_ifc", icon="FILE_FOLDER")
     if source := stored.facts.get("source"):
-        _button(row, "save_ifc", icon="FILE_TICK")
+        button(row, "save_ifc", icon="FILE_TICK")
         layout.label(text=Path(source).name, translate=False)
 
 
@@ -66,31 +66,31 @@ def _draw_room(layout: UILayout, context: Context, room: state.RoomItem) -> None
     record = room.record
     row = layout.row(align=True)
     row.label(text=room.title, translate=False)
-    _button(row, "pick_room", "", "EYEDROPPER")
-    _button(row, "frame_room", "", "ZOOM_SELECTED")
+    button(row, "pick_room", "", "EYEDROPPER")
+    button(row, "frame_room", "", "ZOOM_SELECTED")
     row = layout.split(factor=0.7)
     row.menu("ROOMWRIGHT_MT_room_type", text=_type_caption(record) + " (a guess)" * _is_guess(record))
     row.label(text=f"{room.area:.1f} m²")
     column = layout.column(align=True)
     main = column.row()
     main.scale_y, main.enabled = 1.5, not record["problem"]
-    _button(main, "furnish", "Furnish Room", "HOME", scope="ROOM")
+    button(main, "furnish", "Furnish Room", "HOME", scope="ROOM")
     row = column.row(align=True)
-    _button(row, "furnish", "Furnish Storey", scope="STOREY")
-    _button(row, "furnish", "Furnish All", scope="ALL")
+    button(row, "furnish", "Furnish Storey", scope="STOREY")
+    button(row, "furnish", "Furnish All", scope="ALL")
     halves = layout.split(factor=0.6)
     row = halves.row(align=True)
     row.enabled = bool(seen.counts.get(room.name))
-    _button(row, "alternative", "", "TRIA_LEFT", step=-1)
+    button(row, "alternative", "", "TRIA_LEFT", step=-1)
     middle = row.row()
     middle.alignment = "CENTER"
     middle.label(text=f"Layout {room.alternative + 1}")
-    _button(row, "alternative", "", "TRIA_RIGHT", step=1)
+    button(row, "alternative", "", "TRIA_RIGHT", step=1)
     row = halves.row(align=True)
-    _button(row, "clear", icon="TRASH")
+    button(row, "clear", icon="TRASH")
     row.operator_menu_enum("roomwright.clear", "scope", text="", icon="DOWNARROW_HLT")
     if remark := record["problem"] or room.remark:
-        _say(layout, context, remark, "ERROR")
+        say(layout, context, remark, "ERROR")
 
 
 class ROOMWRIGHT_UL_rooms(bpy.types.UIList):
@@ -121,8 +121,8 @@ class ROOMWRIGHT_MT_storey(bpy.types.Menu):
         rooms = context.scene.roomwright.rooms
         firsts = {room.storey_id: index for index, room in reversed(list(enumerate(rooms)))}
         for index in firsts.values():
-            button = self.layout.operator("wm.context_set_int", text=rooms[index].storey, translate=False)
-            button.data_path, button.value = "scene.roomwright.active", index
+            drawn = self.layout.operator("wm.context_set_int", text=rooms[index].storey, translate=False)
+            drawn.data_path, drawn.value = "scene.roomwright.active", index
 
 
 class ROOMWRIGHT_MT_room_type(bpy.types.Menu):
@@ -132,15 +132,15 @@ class ROOMWRIGHT_MT_room_type(bpy.types.Menu):
         self.layout.operator_context = "INVOKE_DEFAULT"  # a menu's own would block
         columns = self.layout.column_flow(columns=3)
         for kind in context.scene.roomwright.choices["room_types"]:
-            _button(columns, "set_type", kind.capitalize(), room_type=kind)
-        _button(columns, "set_type", "As in the Model", "LOOP_BACK", room_type="")
+            button(columns, "set_type", kind.capitalize(), room_type=kind)
+        button(columns, "set_type", "As in the Model", "LOOP_BACK", room_type="")
 
 
 class _Sidebar(bpy.types.Panel):
     bl_space_type, bl_region_type, bl_category = "VIEW_3D", "UI", "Roomwright"
 
 
-class _RoomPanel(_Sidebar):
+class RoomPanel(_Sidebar):
     @classmethod
     def poll(cls, context: Context) -> bool:
         stored = context.scene.roomwright
@@ -153,37 +153,37 @@ class ROOMWRIGHT_PT_rooms(_Sidebar):
     def draw(self, context: Context) -> None:
         layout, stored = self.layout, context.scene.roomwright
         if stored.format > state.FORMAT:
-            _say(layout, context, state.TOO_NEW, "ERROR")
+            say(layout, context, state.TOO_NEW, "ERROR")
             return
         if environment.is_ready():
             _draw_model(layout, stored)
-        if _RoomPanel.poll(context):
+        if RoomPanel.poll(context):
             layout.menu("ROOMWRIGHT_MT_storey", text=stored.room.storey, icon="SORTSIZE", translate=False)
             layout.template_list("ROOMWRIGHT_UL_rooms", "", stored, "rooms", stored, "active", rows=7)
             _draw_room(layout, context, stored.room)
         draw_backend(layout, context)
         for note in stored.facts.get("notes", ()):
-            _say(layout, context, note, "INFO")
+            say(layout, context, note, "INFO")
 
 
-class ROOMWRIGHT_PT_guidance(_RoomPanel):
+class ROOMWRIGHT_PT_guidance(RoomPanel):
     bl_label = "Guidance"
 
     def draw(self, context: Context) -> None:
         layout, stored = self.layout, context.scene.roomwright
         row = layout.row(align=True)
-        _button(row, "ask", "Ask For…", "ADD")
-        _button(row, "exclude", "Exclude…", "REMOVE")
+        button(row, "ask", "Ask For…", "ADD")
+        button(row, "exclude", "Exclude…", "REMOVE")
         for wish in stored.room.wishes:
             row = layout.row(align=True)
             row.prop(wish, "count", text=wish.name.capitalize() if wish.count else f"No {wish.name}")
-            _button(row, "forget", "", "X", what="WISH", name=wish.name)
+            button(row, "forget", "", "X", what="WISH", name=wish.name)
         if piece := seen.piece:
             layout.label(text=f"{piece.category.capitalize()}, {actions.size_text(piece.size)}")
             row = layout.row(align=True)
             text, icon = ("Unpin", "PINNED") if piece.stays else ("Pin", "UNPINNED")
-            _button(row, "pin", text, icon, pinned=not piece.stays)
-            _button(row, "swap", "Swap Type…", "UV_SYNC_SELECT")
+            button(row, "pin", text, icon, pinned=not piece.stays)
+            button(row, "swap", "Swap Type…", "UV_SYNC_SELECT")
         else:
             layout.label(text="Select a piece to pin or swap it")
         row = layout.row()
@@ -191,7 +191,7 @@ class ROOMWRIGHT_PT_guidance(_RoomPanel):
         row.prop(stored, "seed")
 
 
-class ROOMWRIGHT_PT_review(_RoomPanel):
+class ROOMWRIGHT_PT_review(RoomPanel):
     bl_label = "Overlay and Scores"
 
     def draw_header(self, context: Context) -> None:
@@ -207,10 +207,10 @@ class ROOMWRIGHT_PT_review(_RoomPanel):
             column.label(text=name)
             column.label(text=review.get("scores", {}).get(key, "–"))
         for remark in review["remarks"][:8]:
-            _say(self.layout, context, remark, "ERROR")
+            say(self.layout, context, remark, "ERROR")
 
 
-class ROOMWRIGHT_PT_types(_RoomPanel):
+class ROOMWRIGHT_PT_types(RoomPanel):
     bl_label = "Your Own Types"
     bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
 
@@ -219,9 +219,9 @@ class ROOMWRIGHT_PT_types(_RoomPanel):
         for item in stored.mapped:
             row = layout.row(align=True)
             row.label(text=f"{item.name.capitalize()}: {state.parsed(item.record)['name']}", translate=False)
-            _button(row, "forget", "", "X", what="TYPE", name=item.name)
+            button(row, "forget", "", "X", what="TYPE", name=item.name)
         layout.prop(stored, "library", placeholder="This project")
-        _button(layout, "list_types", icon="FILE_REFRESH")
+        button(layout, "list_types", icon="FILE_REFRESH")
         if stored.offered:
             layout.prop_search(stored, "offer", stored, "offered")
             layout.prop(stored, "offer_category")
@@ -229,7 +229,7 @@ class ROOMWRIGHT_PT_types(_RoomPanel):
         if (offer := stored.offered.get(stored.offer)) and stored.offer_category:
             record = state.parsed(offer.record)
             chosen = {"type": record["guid"], "library": record["library"], "front": stored.offer_front}
-            _button(layout, "map_type", icon="CHECKMARK", category=stored.offer_category, **chosen)
+            button(layout, "map_type", icon="CHECKMARK", category=stored.offer_category, **chosen)
 
 
 CLASSES = (

@@ -27,10 +27,15 @@ class Preferences(bpy.types.AddonPreferences):
         description="A folder written by build_addon.py --offline, to install from without a network",
         subtype="DIR_PATH",
     )
+    room_library: StringProperty(
+        name="Room Library",
+        description="The file of past projects' rooms to search. If empty, the starter library of generated rooms",
+        subtype="FILE_PATH",
+    )
 
     def draw(self, context: bpy.types.Context) -> None:
         self.layout.use_property_split = True
-        for name in ("python", "torch_index", "wheels"):
+        for name in ("python", "torch_index", "wheels", "room_library"):
             self.layout.prop(self, name)
         draw_backend(self.layout, context)
 

@@ -21,6 +21,9 @@ class Host(Protocol):
     def refresh(self, force: bool = False) -> Job[None]:
         """Bring the scene's list of rooms up to date with the model."""
 
+    def path(self) -> str:
+        """Where the model is saved; empty if it never was."""
+
     def file(self) -> Job[str]:
         """The path of an IFC file that holds the project's types."""
 

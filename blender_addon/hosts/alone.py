@@ -47,9 +47,13 @@ def refresh(force: bool = False) -> Job[None]:
     yield
 
 
+def path() -> str:
+    return state.current().facts["source"]
+
+
 def file() -> Job[str]:
     yield
-    return state.current().facts["source"]
+    return path()
 
 
 def objects() -> list[bpy.types.Object]:

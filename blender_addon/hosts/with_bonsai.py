@@ -53,6 +53,10 @@ def refresh(force: bool = False) -> Job[None]:
     _read.update(reading=stored.reading, stamp=_stamp())
 
 
+def path() -> str:
+    return bpy.path.abspath(tool.Ifc.get_path() or "")
+
+
 def file() -> Job[str]:
     yield from refresh(force=not _copy().exists())
     return str(_copy())

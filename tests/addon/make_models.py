@@ -9,6 +9,7 @@ from roomwright.rooms.room import Room
 
 sys.path.append(str(Path(__file__).parents[1]))
 from small_building import Building, box
+from small_hotel import small_hotel
 
 
 def with_bed_type(building):
@@ -62,6 +63,7 @@ MODELS = {
     "stray": lambda: without_parent(bedroom()).model,
     "tower": tower,
     "library": library,
+    "hotel": lambda: small_hotel("IFC4"),
     "old library": lambda: with_bed_type(Building("IFC2X3")).model,
 }
 

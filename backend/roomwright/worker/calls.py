@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from . import layouts, models, own_types, review
+from . import layouts, models, own_types, review, similar
 
 CALLS: dict[str, Callable[..., Any]] = {
     call.__name__: call
@@ -19,5 +19,8 @@ CALLS: dict[str, Callable[..., Any]] = {
         layouts.known_piece,
         layouts.swap,
         review.review,
+        similar.find_similar,
+        similar.reuse_layout,
+        similar.add_to_library,
     )
 }

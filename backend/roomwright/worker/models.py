@@ -3,6 +3,7 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
 
 import ifcopenshell
@@ -11,6 +12,7 @@ import numpy as np
 
 from ..errors import InputError, OutputError
 from ..ifc.authoring import upright
+from ..ifc.copies import own_types_in
 from ..ifc.editor import Editor
 from ..ifc.exchange import packed, unpacked
 from ..ifc.files import open_model, save_model
@@ -94,7 +96,8 @@ def _survey_record(model: ifcopenshell.file, survey: Survey) -> Record:
         {"title": room.title, "area": room.area, "usual": _takes_furniture(room), "record": packed(room)}
         for room in survey.rooms
     ]
-    return {"rooms": rooms, "notes": survey.notes, "schema": model.schema, "choices": choices()}
+    own = {guid: asdict(kind) for room in survey.rooms for guid, kind in own_types_in(model, room.bare).items()}
+    return {"rooms": rooms, "notes": survey.notes, "schema": model.schema, "choices": choices(), "own_types": own}
 
 
 def _takes_furniture(room: Room) -> bool:
