@@ -18,7 +18,7 @@ from .meshes import UNREADABLE
 from .own_types import origin_from
 from .piece import OwnType, Piece, Pose
 from .removal import delete
-from .spaces import give_parent, space_for
+from .spaces import space_for
 
 PIN_PSET = "Roomwright_Pin"
 PIECE_CLASSES = ("IfcFurnishingElement", "IfcFlowTerminal", "IfcBuildingElementProxy")
@@ -65,8 +65,6 @@ class Editor(FurnitureWriter):
         """`add`, with each piece's pin. A GlobalId follows from the home, so moving a piece does not change it."""
         entities = [entity_of(replace(piece, pose=piece.home), room.elevation) for piece in pieces]
         guids = self.add(room, entities, [piece.own for piece in pieces])
-        if not (space := self._author.model.by_guid(room.id)).Decomposes:
-            give_parent(self._author, space, room)  # Bonsai cannot show what stands in a space of no storey
         for guid, piece in zip(guids, pieces, strict=True):
             if piece.pose != piece.home:
                 self.move(replace(piece, guid=guid), room)

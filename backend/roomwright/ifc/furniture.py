@@ -18,7 +18,7 @@ from .own_types import origin_properties, own_type_for
 from .piece import OwnType, Pose
 from .removal import Doomed, delete
 from .representations import mapped
-from .spaces import space_for
+from .spaces import give_parent, space_for
 
 PIECE_PSET = "Roomwright_Piece"
 
@@ -57,6 +57,8 @@ class FurnitureWriter:
                 self._assign_type(kind, alike)
             if pieces:
                 self._contain(space, pieces)
+            if pieces and not space.Decomposes:
+                give_parent(author, space, room)  # Bonsai cannot show what stands in a space of no storey
             return [piece.GlobalId for piece in pieces]
 
     def remove(self, guids: Iterable[str], notify: Doomed | None = None) -> list[str]:
