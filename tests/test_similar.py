@@ -47,6 +47,11 @@ def test_rooms_rank_by_type_and_then_by_shape():
     assert found(BEDROOM, [office, far, near, BEDROOM]) == [near, far, office]
 
 
+def test_a_stated_type_holds_whatever_the_shape():
+    hall, bedroom, living = box_room("bedroom", 9, 7), box_room("bedroom", 3, 3), box_room("living room", 9, 7)
+    assert found(hall, [living, bedroom]) == [bedroom, living]
+
+
 def test_an_empty_room_finds_the_furnished_one_of_its_shape():
     rooms = [furnished(box_room("bedroom", *size)) for size in [(3.2, 3), (5.5, 3), (4.2, 3.8), (5.5, 5)]]
     best = api.similar_to(BEDROOM, rooms, scope="model")[0]

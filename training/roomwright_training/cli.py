@@ -16,7 +16,7 @@ def parser() -> argparse.ArgumentParser:
 
     generate = commands.add_parser("generate", help="furnish training rooms with the designer; resumes")
     generate.add_argument("folder", type=Path)
-    generate.add_argument("--shards", type=int, default=30, help="how many files (default: 30)")
+    generate.add_argument("--shards", type=int, default=50, help="how many files (default: 50)")
     generate.add_argument("--first", type=int, default=0, help="the first file's number, to share work among processes")
     generate.add_argument("--size", type=int, default=1000, help="rooms a file (default: 1000)")
     generate.add_argument("--real-rooms", type=Path, help=REAL_ROOMS)
@@ -25,7 +25,7 @@ def parser() -> argparse.ArgumentParser:
     fit = commands.add_parser("fit", help="train on generated rooms; resumes")
     fit.add_argument("folder", type=Path)
     fit.add_argument("-o", "--output", type=Path, required=True, help="the weights, as .safetensors")
-    fit.add_argument("--steps", type=int, default=8000, help="batches of 128 rooms (default: 8000)")
+    fit.add_argument("--steps", type=int, default=6500, help="batches of 128 rooms (default: 6500)")
     fit.add_argument("--width", type=int, default=128)
     fit.add_argument("--layers", type=int, default=5)
     fit.add_argument("--start", type=Path, help="weights to go on from")

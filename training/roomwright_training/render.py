@@ -23,6 +23,7 @@ from roomwright.errors import InputError, RoomwrightError
 from roomwright.files import replacing
 from roomwright.ifc.authoring import Instance
 from roomwright.ifc.files import open_model
+from roomwright.ifc.meshes import kernel_settings
 from roomwright.ifc.read import read_rooms
 from roomwright.report.drawing import main_direction
 from roomwright.rooms.room import Room
@@ -123,12 +124,12 @@ def _elements(model: ifcopenshell.file, rooms: list[Room]) -> list[Instance]:
 
 
 def _meshes(model: ifcopenshell.file, elements: list[Instance]) -> Iterator[tuple[Instance, Mesh]]:
-    settings = ifcopenshell.geom.settings()
+    settings, scale = kernel_settings(model)
     settings.set("use-world-coords", True)
     settings.set("apply-default-materials", False)
     for shape in ifcopenshell.geom.iterate(settings, model, include=elements):
         element, geometry = model.by_id(shape.id), shape.geometry
-        triangles = ifcopenshell.util.shape.get_vertices(geometry)[ifcopenshell.util.shape.get_faces(geometry)]
+        triangles = scale * ifcopenshell.util.shape.get_vertices(geometry)[ifcopenshell.util.shape.get_faces(geometry)]
         styles = [(*m.diffuse.components, 1 - np.nan_to_num(m.transparency)) for m in geometry.materials]
         palette = np.array([*styles, GLASS if element.is_a("IfcWindow") else PLAIN])  # -1 stands for no style
         if len(triangles):

@@ -40,6 +40,9 @@ class Embedder:
         types = torch.tensor([vocabulary.type(_known_type(view)) for view in views])
         traits = self.model.summary(self.model.encode(labels, values, labels[..., 0] > 0, types), labels[..., 0])
         room_type, shape, contents, measures = (part.unflatten(0, (-1, 2)).mean(1) for part in traits)
+        # The network can be talked out of a stated type by an unusual shape, but the architect knows better.
+        stated = F.one_hot(types[::2], len(vocabulary.types) + 1)
+        room_type = torch.where(stated[:, :1] > 0, room_type, stated[:, 1:].log())
         return Traits(room_type, F.normalize(shape), F.normalize(contents), measures).vectors().numpy()
 
 
