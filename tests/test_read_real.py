@@ -3,6 +3,7 @@ import pytest
 from roomwright.errors import InputError
 from roomwright.ifc.files import open_model
 from roomwright.ifc.furniture import FurnitureWriter
+from roomwright.ifc.meshes import tessellate
 from roomwright.ifc.read import read_rooms
 
 
@@ -55,3 +56,9 @@ def test_derived_rooms_are_typed_and_outlast_their_writing(shared, name, types):
     second = read_rooms(model).rooms
     assert facts(second) == facts(first)
     assert {r.id: r.area for r in second} == pytest.approx({r.id: r.area for r in first}, abs=0.01)
+
+
+def test_an_element_that_cannot_be_built_costs_no_other_its_body(shared):
+    model = open_model(shared / "ifc/renga-house.ifc")
+    columns = model.by_type("IfcColumn")
+    assert set(tessellate(model, [*model.by_type("IfcSlab"), *columns])) >= {column.id() for column in columns}

@@ -23,7 +23,7 @@ from roomwright.errors import InputError, RoomwrightError
 from roomwright.files import replacing
 from roomwright.ifc.authoring import Instance
 from roomwright.ifc.files import open_model
-from roomwright.ifc.meshes import kernel_settings
+from roomwright.ifc.meshes import THREADS, kernel_settings
 from roomwright.ifc.read import read_rooms
 from roomwright.report.drawing import main_direction
 from roomwright.rooms.room import Room
@@ -127,7 +127,7 @@ def _meshes(model: ifcopenshell.file, elements: list[Instance]) -> Iterator[tupl
     settings, scale = kernel_settings(model)
     settings.set("use-world-coords", True)
     settings.set("apply-default-materials", False)
-    for shape in ifcopenshell.geom.iterate(settings, model, include=elements):
+    for shape in ifcopenshell.geom.iterate(settings, model, THREADS, include=elements):
         element, geometry = model.by_id(shape.id), shape.geometry
         triangles = scale * ifcopenshell.util.shape.get_vertices(geometry)[ifcopenshell.util.shape.get_faces(geometry)]
         styles = [(*m.diffuse.components, 1 - np.nan_to_num(m.transparency)) for m in geometry.materials]

@@ -1,5 +1,6 @@
 """Bodies of IFC products as triangles in world metres, and the shadows that they cast on a plan."""
 
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -28,6 +29,7 @@ UNREADABLE = (
 
 EXACT = "opencascade"
 QUICK = "hybrid-cgal-simple-opencascade"  # several times faster, but coarse on curves and slow at openings
+THREADS = max(2, os.cpu_count() or 1)  # on one, IfcOpenShell gives up at the first element that it cannot build
 DETAILED = 400  # triangles, beyond which a shadow is only approximate
 CELL = 0.1  # m: the detail that an approximate shadow may fill in
 
@@ -120,10 +122,9 @@ def tessellate(
     model: ifcopenshell.file, elements: Sequence[Element], kernel: str = EXACT, cut: bool = False
 ) -> dict[int, Body]:
     """Bodies by entity number, for those elements that have one. `cut` subtracts their openings."""
-    bodies = {b.element.id(): b for b in _iterate(model, elements, kernel, cut)}
-    if kernel != EXACT:
-        bodies |= tessellate(model, [e for e in elements if e.id() not in bodies], EXACT, cut)
-    return bodies
+    bodies = {b.element.id(): b for b in _iterate(model, elements, kernel, cut, 1)}  # threads cost more than they save
+    rest = [e for e in elements if e.id() not in bodies]
+    return bodies | {b.element.id(): b for b in _iterate(model, rest, EXACT, cut, THREADS)}
 
 
 def kernel_settings(model: ifcopenshell.file) -> tuple[ifcopenshell.geom.settings, float]:
@@ -136,13 +137,15 @@ def kernel_settings(model: ifcopenshell.file) -> tuple[ifcopenshell.geom.setting
     return settings, ifcopenshell.util.unit.calculate_unit_scale(model)
 
 
-def _iterate(model: ifcopenshell.file, elements: Sequence[Element], kernel: str, cut: bool) -> Iterator[Body]:
+def _iterate(
+    model: ifcopenshell.file, elements: Sequence[Element], kernel: str, cut: bool, threads: int
+) -> Iterator[Body]:
     if not elements:
         return
     settings, scale = kernel_settings(model)
     settings.set("disable-opening-subtractions", not cut)
     try:
-        shapes = ifcopenshell.geom.iterator(settings, model, 1, include=list(elements), geometry_library=kernel)
+        shapes = ifcopenshell.geom.iterator(settings, model, threads, include=list(elements), geometry_library=kernel)
         more = shapes.initialize()
     except RuntimeError:  # a build without this kernel, or a model without a usable context
         return

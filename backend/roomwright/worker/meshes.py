@@ -1,7 +1,6 @@
 """Coloured triangles for Blender to show, where Bonsai is not there to do it."""
 
 import base64
-import os
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -9,7 +8,7 @@ import ifcopenshell
 import ifcopenshell.geom
 import numpy as np
 
-from ..ifc.meshes import Element, kernel_settings
+from ..ifc.meshes import THREADS, Element, kernel_settings
 from ..ifc.piece import Piece, Record
 from ..shapes import materials, shape_of
 
@@ -39,7 +38,7 @@ def coloured(model: ifcopenshell.file, elements: Sequence[Element]) -> Iterator[
     if not elements:
         return
     settings, scale = kernel_settings(model)
-    for shape in ifcopenshell.geom.iterate(settings, model, os.cpu_count() or 1, include=list(elements)):
+    for shape in ifcopenshell.geom.iterate(settings, model, THREADS, include=list(elements)):
         geometry = shape.geometry
         faces = np.frombuffer(geometry.faces_buffer, np.int32).reshape(-1, 3)
         if len(faces):
