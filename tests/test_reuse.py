@@ -96,7 +96,7 @@ def hotel(request, tmp_path):
 
 def test_one_hotel_room_furnishes_the_like_ones_with_its_own_types(run, hotel):
     report = hotel.with_suffix(".html")
-    _, said, _ = run("reuse", hotel, "-o", hotel, "--from", 101, "--similar", 97, "--report", report)
+    _, said, _ = run("reuse", hotel, "-o", hotel, "--from", 101, "--similar", 99, "--report", report)
     assert report.read_text(encoding="utf-8").count("Reused layout: mirrored") == 1
     assert "Furnished 2 of 2 rooms with 4 pieces.\nMirrored: 103 Bedroom" in said
     model = ifcopenshell.open(hotel)
@@ -107,7 +107,7 @@ def test_one_hotel_room_furnishes_the_like_ones_with_its_own_types(run, hotel):
     first, second, *_ = api.rooms(hotel)[0]
     shifted = moved(first, 5 * math.cos(0.3), 5 * math.sin(0.3), 0)
     assert spots(second) == spots(shifted)
-    assert "Furnished 0 of 2" in run("reuse", hotel, "-o", hotel, "--from", 101, "--similar", 97)[1]
+    assert "Furnished 0 of 2" in run("reuse", hotel, "-o", hotel, "--from", 101, "--similar", 99)[1]
 
 
 def test_a_hit_from_the_library_can_be_used(run, hotel):
@@ -122,6 +122,7 @@ def test_a_hit_from_the_library_can_be_used(run, hotel):
         (["--from", "101"], "name the rooms"),
         (["--from", "102", "--room", "103"], "it is not furnished"),
         (["--from", "library:999999", "--room", "103"], "has no room 999999"),
+        (["--from", "library:1", "--similar", "100"], "no room is 100% like"),
         (["--from", "101", "--similar", "140"], "between 0% and 100%"),
     ],
 )

@@ -4,12 +4,11 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 from .errors import InputError
 from .files import AnyPath
 from .furnishing import FURNISHED_BEFORE
-from .library.search import library_room, similar_to
+from .library.search import embed, library_room
 from .networks import networks
 from .rooms.catalogue import catalogue, item_of, items, resized
 from .rooms.likeness import is_furnished
@@ -52,9 +51,7 @@ def reuse(
         raise InputError(f"{giver.title} has no layout to give: {giver.unfit or 'it is not furnished'}")
     chosen = wishes.chosen(rooms) if wishes.rooms else {}
     if similarity is not None:
-        hits = similar_to(giver, rooms, Path(source), scope="model", count=len(rooms), weights=weights)
-        alike = {id(hit.room) for hit in hits if round(hit.similarity, 2) >= similarity}
-        chosen = {i: room for i, room in enumerate(rooms) if id(room) in alike} | chosen
+        chosen = _alike(giver, rooms, similarity, weights) | chosen
     copyable = () if key else document.copyable(giver)
     changed = {
         i: reuse_layout(giver, chosen[i], wishes, copyable=copyable, weights=weights)
@@ -88,6 +85,17 @@ def reuse_layout(
         return Outcome(room, skipped=reason, remarks=carried.remarks)
     furnished = replace(bare, entities=bare.entities + carried.pieces)
     return Outcome(furnished, (Layout(carried.pieces),), remarks=carried.remarks)
+
+
+def _alike(giver: Room, rooms: list[Room], least: float, weights: AnyPath | None) -> dict[int, Room]:
+    """By type and shape alone: what stands in the giver is what the others are yet to get."""
+    others = {i: room for i, room in enumerate(rooms) if room is not giver and not room.unfit}
+    emptied = [replace(room, entities=()) for room in (giver, *others.values())]
+    vectors = embed(emptied, weights=weights)
+    found = dict(zip(others, (vectors[1:] @ vectors[0]).tolist(), strict=True))
+    if not (alike := {i: others[i] for i, similarity in found.items() if round(similarity, 2) >= least}):
+        raise InputError(f"no room is {least:.0%} like {giver.title}; the best is {max(found.values(), default=0):.0%}")
+    return alike
 
 
 def _has_shape(piece: Entity) -> bool:

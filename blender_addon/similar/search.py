@@ -20,7 +20,7 @@ from .. import state
 from ..library import Record
 
 PIXELS = 160
-TWIN = 0.97  # hits this similar are ticked to begin with
+TWIN = 0.98  # hits this similar are ticked to begin with
 SCOPES = [
     ("model", "Model", "Search this model"),
     ("library", "Library", "Search the library"),
