@@ -141,10 +141,9 @@ def query_time(size: int, weights: Path | None) -> str:
     vectors, seconds = embedder.vectors(rooms), []
     with tempfile.TemporaryDirectory() as folder:
         with open_library(path := Path(folder, "large.sqlite"), create=True) as library:
-            shapes = [replace(room, entities=room.entities[:1]) for room in rooms]
             for n in range(math.ceil(size / len(rooms))):
                 library.put(
-                    Source(str(n), str(n)), shapes, vectors * rng.normal(1, 0.02, vectors.shape), embedder.identity
+                    Source(str(n), str(n)), rooms, vectors * rng.normal(1, 0.02, vectors.shape), embedder.identity
                 )
         for room in rooms[:101]:
             began = time.perf_counter()

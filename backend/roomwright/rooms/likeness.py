@@ -10,6 +10,15 @@ from .naming import broad_type
 from .room import OTHER, Room
 
 SHARES = (0.64, 0.23, 0.13)  # of the type, the shape with its openings, and the contents
+# Types of one kin share half of the type's part, so a WC is nearer to a bathroom than to an office.
+KINS = (
+    ("bathroom", "washroom", "toilet", "public toilet"),
+    ("living room", "living dining", "open-plan living", "studio", "dining room", "waiting room"),
+    ("kitchen", "break room"),
+    ("office", "study", "meeting room", "classroom"),
+    ("storage", "dressing room", "laundry"),
+    ("corridor", "entrance hall", "stairs"),
+)
 PART = 48  # width of the shape's part of a vector, and of the contents', which comes last
 
 
@@ -57,8 +66,9 @@ class Shelf(NamedTuple):
             allowed &= np.array([bool({t, broad_type(t)} & set(only.types)) for t in self.type_names], bool)[self.types]
         if only.furnished is not None:
             allowed &= self.furnished == only.furnished
-        rows = np.flatnonzero(allowed)
-        found = self.similarity(vector)[rows].round(5)  # so that twins tie, and keep their order
-        best = np.flatnonzero(found >= np.partition(found, -count)[-count]) if count < len(rows) else range(len(rows))
-        order = np.array(best, int)[np.argsort(-found[best], kind="stable")[:count]]
-        return list(zip(rows[order].tolist(), found[order].tolist(), strict=True))
+        found = np.where(allowed, self.similarity(vector), -1)
+        least = np.partition(found, -count)[-count] if count < len(found) else 0
+        rows = np.flatnonzero(found >= max(least, 0))
+        rounded = found[rows].round(5)  # so that twins tie, and keep their order
+        order = np.argsort(-rounded, kind="stable")[:count]
+        return list(zip(rows[order].tolist(), rounded[order].tolist(), strict=True))

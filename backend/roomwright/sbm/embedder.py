@@ -8,6 +8,7 @@ from torch.nn import functional as F
 from torch.nn.utils.rnn import pad_sequence
 
 from ..rooms.frame import mirrored, own_frame
+from ..rooms.likeness import KINS, PART
 from ..rooms.naming import FURNISHED_TYPES
 from ..rooms.room import Room
 from .model import SBM, one_thread
@@ -20,7 +21,14 @@ BATCH = 128
 class Embedder:
     def __init__(self, model: SBM, identity: str) -> None:
         self.model, self.identity = model, identity  # vectors are comparable only under one identity
-        self.width = sum(model.summary.sizes[:3])
+        types = model.vocabulary.types
+        kins = [next((kin for kin in KINS if name in kin), (name,)) for name in types]
+        distinct = list(dict.fromkeys(kins))
+        # From the odds of each type to half of them, and half of each kin's.
+        self._spread = (
+            torch.cat([torch.eye(len(types)), F.one_hot(torch.tensor(list(map(distinct.index, kins))))], 1) / 2
+        )
+        self.width = self._spread.shape[1] + 2 * PART
 
     def vectors(self, rooms: Sequence[Room]) -> np.ndarray:
         """A unit row for each room, or zeros for one that is unfit. Moving, turning or mirroring changes nothing."""
@@ -43,6 +51,7 @@ class Embedder:
         # The network can be talked out of a stated type by an unusual shape, but the architect knows better.
         stated = F.one_hot(types[::2], len(vocabulary.types) + 1)
         room_type = torch.where(stated[:, :1] > 0, room_type, stated[:, 1:].log())
+        room_type = (room_type.softmax(1) @ self._spread).log()
         return Traits(room_type, F.normalize(shape), F.normalize(contents), measures).vectors().numpy()
 
 
