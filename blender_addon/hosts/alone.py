@@ -17,7 +17,7 @@ LOOK, HOME = "roomwright_look", "roomwright_model"  # on a piece's mesh, and on 
 FLOOR_COLOUR = "f0ece2ff"
 STEP = 0.9  # a room up to this much higher is on the same floor
 
-_written: list[str] = []  # digests of this session's saves, which undo must not forget
+_written: list[str] = []  # digests of what was saved since Blender started, which undo must not forget
 
 
 def open_file(path: str) -> Job[None]:

@@ -72,7 +72,7 @@ class Editor(FurnitureWriter):
         return guids
 
     def pin(self, piece: Piece) -> None:
-        """Record the piece's pin and its home, by which a later session sees that it was moved."""
+        """Record the piece's pin and its home, which shows later that it was moved."""
         author = self._author
         element = author.model.by_guid(piece.guid)
         if before := _values(element, PIN_PSET):
