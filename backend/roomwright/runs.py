@@ -7,6 +7,7 @@ from pathlib import Path
 from .documents import SUFFIXES, Document, IfcDocument, open_document
 from .errors import InputError
 from .files import AnyPath, check_outputs, is_same, replacing
+from .report.schedule import schedule_csv
 from .rooms.outcome import Outcome
 from .rooms.programmes import programme_for
 from .rooms.room import Room
@@ -73,10 +74,9 @@ def _scored(outcome: Outcome, wishes: Wishes) -> Outcome:
 
 
 def _tabled(source: Path, result: Result, report: AnyPath | None, schedule: AnyPath | None) -> Result:
-    from .report.page import report_html  # slow to import, and most runs ask for neither
-    from .report.schedule import schedule_csv
-
     if report:
+        from .report.page import report_html  # Jinja is slow to import, and most runs ask for no report
+
         with replacing(Path(report)) as scratch:
             scratch.write_text(report_html(source.name, result.outcomes, result.notes), encoding="utf-8")
     if schedule:

@@ -29,7 +29,6 @@ _SCHEMA = (
     # Apart, so that a search reads the vectors without paging through the rooms.
     "CREATE TABLE records (room INTEGER PRIMARY KEY REFERENCES rooms ON DELETE CASCADE, record BLOB NOT NULL)",
     "CREATE INDEX rooms_by_source ON rooms (source)",
-    "CREATE INDEX sources_by_digest ON sources (digest)",
     f"PRAGMA application_id = {APPLICATION_ID}",
     f"PRAGMA user_version = {FORMAT_VERSION}",
 )

@@ -9,7 +9,7 @@ from tabulate import tabulate
 from ..rooms.outcome import Outcome
 from ..rooms.room import Room
 from .drawing import type_caption
-from .page import METRICS
+from .measures import METRICS
 from .text import printable
 
 if TYPE_CHECKING:

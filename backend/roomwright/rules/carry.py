@@ -107,12 +107,12 @@ class _Move:
         partial = []
         for option in job.options:
             if not (causes := self._hindrances(job, option)):
-                if self._pleases(job, option) and self._take(job, option):
+                if self._pleases(job, option) and self._take(job, option, causes):
                     return True
             elif 0 not in causes and not job.is_whole_kitchen:
-                partial.append((len(causes), option))
-        ranked = sorted(partial, key=lambda pair: pair[0])
-        return any(self._pleases(job, option) and self._take(job, option) for _, option in ranked)
+                partial.append((option, causes))
+        ranked = sorted(partial, key=lambda pair: len(pair[1]))
+        return any(self._pleases(job, option) and self._take(job, option, causes) for option, causes in ranked)
 
     def mend(self, job: _Job) -> None:
         main, causes = job.pieces[0], self._hindrances(job, job.options[0])
@@ -124,7 +124,8 @@ class _Move:
             return self._lose((e for e in fitted if e.category not in {a.category for a in anew}), "there is no room")
         if 0 in job.wanted and item_of(main.category).stands:
             mended = (posed(job.pieces, e.center, e.facing) for e, *_ in self.repair(self.room, job.pieces))
-            if any(self._take(job, option) for option in chain(mended, job.options * is_major(main))):
+            options = chain(mended, job.options * is_major(main))
+            if any(self._take(job, option, self._hindrances(job, option)) for option in options):
                 return None
         lost = [main] if 0 in job.wanted else [job.pieces[i] for i in job.wanted]
         return self._lose(lost, next(iter(causes.values()), "there is no good place"))
@@ -155,9 +156,9 @@ class _Move:
                 causes[i] = CAUSES[int(worse.argmax())]
         return causes
 
-    def _take(self, job: _Job, option: Ensemble) -> bool:
+    def _take(self, job: _Job, option: Ensemble, causes: dict[int, str]) -> bool:
         """With the companions that fit, unless the main piece does not, or more is cut off than in the source."""
-        causes, standing = self._hindrances(job, option), list(self.room.entities)
+        standing = list(self.room.entities)
         if 0 in causes:
             return False
         pieces = [option[i] for i in job.wanted if i not in causes]

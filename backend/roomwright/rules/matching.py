@@ -1,6 +1,7 @@
 """Lay one room over another, turned or mirrored, so that their walls, doors and windows agree best."""
 
 import math
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -31,7 +32,7 @@ def match(source: Room, target: Room) -> Match:
 
 def _best(source: Room, flipped: bool, target: Room) -> Match:
     own = own_frame(source)
-    angles = [own.angle, *(a - b for a in _directions(source) for b in _directions(target))]
+    angles = [own.angle, *(a - b for a, b in product(_directions(source), _directions(target)))]
     distinct = [a for i, a in enumerate(angles) if all(abs(math.sin(2 * (a - b))) > 0.02 for b in angles[:i])]
     angle = (np.array(distinct)[:, None] + np.arange(4) * math.pi / 2).repeat(len(_PINS))
     spin = np.exp(-1j * angle)[:, None]

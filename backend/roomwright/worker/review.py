@@ -10,7 +10,7 @@ from scipy.sparse import csgraph
 from ..ifc.piece import Record
 from ..ifc.plans import polygons
 from ..report.drawing import door_marks
-from ..report.page import METRICS
+from ..report.measures import METRICS
 from ..rooms.catalogue import item_of, resized
 from ..rooms.outcome import Outcome
 from ..rooms.room import Entity, Room
