@@ -1,0 +1,108 @@
+"""What a scan shows. Metres and radians, Z up. Runs inside Blender too."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from ..rooms.room import Entity, Ring, Size
+
+Kind = Literal["wall", "door", "window", "furniture"]
+KINDS: tuple[Kind, ...] = ("wall", "door", "window", "furniture")
+Point3 = tuple[float, float, float]
+
+
+@dataclass(frozen=True)
+class Element:
+    """An upright box. A wall is one face, and it and its openings have no depth and look into their room.
+
+    So a wall that was scanned from both sides is two elements, back to back, and so is a door in it.
+    """
+
+    kind: Kind
+    center: Point3
+    size: Size  # width, depth, height
+    facing: float  # where the front looks, from +X
+    category: str = ""  # furniture's: an entry of the catalogue
+    deviation: float | None = None  # a wall's: the root mean square distance of its points
+
+    @property
+    def normal(self) -> np.ndarray:
+        return np.array([math.cos(self.facing), math.sin(self.facing)])
+
+    @property
+    def along(self) -> np.ndarray:
+        """The direction of the width, with the front on its left: walls run counter-clockwise round a room."""
+        return np.array([math.sin(self.facing), -math.cos(self.facing)])
+
+    @property
+    def ends(self) -> np.ndarray:
+        """(2, 2), in plan."""
+        return self.center[:2] + np.outer((-0.5, 0.5), self.along * self.size[0])
+
+    @property
+    def bottom(self) -> float:
+        return self.center[2] - self.size[2] / 2
+
+    @property
+    def top(self) -> float:
+        return self.center[2] + self.size[2] / 2
+
+    def entity(self, floor: float = 0.0) -> Entity:
+        return Entity(self.category, self.center[:2], self.size, self.facing, self.bottom - floor)
+
+    @staticmethod
+    def between(kind: Kind, a: np.ndarray, b: np.ndarray, bottom: float, top: float) -> "Element":
+        """A wall or an opening from `a` to `b` in plan."""
+        (x, y), (dx, dy) = np.add(a, b) / 2, np.subtract(b, a)
+        center = float(x), float(y), float(bottom + top) / 2
+        return Element(kind, center, (math.hypot(dx, dy), 0.0, float(top - bottom)), math.atan2(dx, -dy))
+
+
+@dataclass(frozen=True)
+class Level:
+    """A storey."""
+
+    floor: float
+    ceiling: float
+    seen: tuple[Ring, ...] = ()  # rough outlines of where floor, ceiling or furniture was scanned
+
+
+@dataclass(frozen=True)
+class Scene:
+    elements: tuple[Element, ...] = ()
+    levels: tuple[Level, ...] = ()  # from the lowest
+
+    def of(self, kind: Kind) -> list[Element]:
+        return [element for element in self.elements if element.kind == kind]
+
+    def moved(self, turn: float, shift: Point3) -> "Scene":
+        """Turned about Z, then shifted."""
+        cos, sin, (dx, dy, dz) = math.cos(turn), math.sin(turn), shift
+
+        def at(x: float, y: float) -> tuple[float, float]:
+            return x * cos - y * sin + dx, x * sin + y * cos + dy
+
+        return Scene(
+            tuple(
+                replace(e, center=(*at(*e.center[:2]), e.center[2] + dz), facing=e.facing + turn) for e in self.elements
+            ),
+            tuple(
+                Level(level.floor + dz, level.ceiling + dz, tuple(tuple(at(*p) for p in ring) for ring in level.seen))
+                for level in self.levels
+            ),
+        )
+
+
+def host_of(opening: Element, walls: list[Element]) -> int | None:
+    """Which of `walls` an opening lies in."""
+    best, host = 0.35, None
+    for index, wall in enumerate(walls):
+        gap = np.subtract(opening.center[:2], wall.center[:2])
+        agreement = float(wall.normal @ opening.normal)
+        if abs(agreement) > 0.9 and opening.bottom < wall.top and opening.center[2] > wall.bottom:
+            beyond = max(abs(gap @ wall.along) - wall.size[0] / 2, 0)
+            if (miss := abs(gap @ wall.normal) + beyond + 0.15 * (agreement < 0)) < best:
+                best, host = miss, index
+    return host
