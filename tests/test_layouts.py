@@ -1,5 +1,6 @@
 """What the shipped weights make of rooms."""
 
+import copy
 import math
 from dataclasses import replace
 
@@ -84,7 +85,17 @@ def test_the_seed_decides_the_layout():
 def test_alternatives_differ_and_rank_below_the_best():
     layouts = furnish_room(BEDROOM).layouts
     assert len({layout.entities for layout in layouts}) == len(layouts) > 1
-    assert layouts[0].score == max(layout.score for layout in layouts)
+    assert layouts[0] == max(layouts, key=lambda layout: layout.score - layout.doubt)
+
+
+def test_trusted_weights_outvote_the_rules():
+    def score(trust):
+        model = copy.copy(networks().furnisher.model)
+        model.config = replace(model.config, trust=trust)
+        rooms = [any_room(seed) for seed in range(6)]
+        return sum(Furnisher(model).layouts(r, programme_for(r.room_type, r.area))[0].score for r in rooms)
+
+    assert score(5.0) < score(0.0)
 
 
 def test_a_bed_has_its_head_against_a_wall():

@@ -51,7 +51,7 @@ def _everywhere(rng: np.random.Generator, draft: Draft, index: int) -> Iterator[
         # The shuffle breaks ties; places on guides come first.
         kept = np.argsort(rng.random(len(span)) + (column >= tried.shape[1] - grid.shape[1]))[:MOST_PLACES]
         if len(span := span[kept]):
-            yield Places(item, lanes.take(lane[span]), tried[span, column[kept]], low[span], high[span])
+            yield Places(item, lanes.take(lane[span]), tried[span, column[kept]], low[span], high[span], 0 * low[span])
 
 
 def _lanes(floor: Floor, item: Item, sizes: list[int]) -> Lanes:

@@ -136,5 +136,6 @@ class Layout:
     """New pieces for one room."""
 
     entities: tuple[Entity, ...]
-    score: float = 0.0
+    score: float = 0.0  # by the rules
     missing: tuple[str, ...] = ()  # essential or requested pieces that found no place
+    doubt: float = 0.0  # how unlikely the model finds it, in points; layouts rank by score less doubt

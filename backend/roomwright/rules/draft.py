@@ -26,6 +26,7 @@ class Draft:
     counts: tuple[int, ...]  # for each want
     waiting: tuple[int, ...]  # the wants that may still get pieces, in the order of placing
     points: float = 0.0
+    doubt: float = 0.0  # the proposer's, which counts against the score in the ranking
 
     @staticmethod
     def of(room: Room, programme: Programme) -> "Draft":
@@ -67,13 +68,14 @@ class Draft:
         needed = min(pieces, max(want.least - self.counts[index], 0)) / max(want.least, 1)
         return want.worth * pieces + ESSENTIAL * needed - LAST_RESORT * (item.name in want.last_resort)
 
-    def plus(self, index: int, anchor: Entity, liking: float) -> "Draft | None":
+    def plus(self, index: int, anchor: Entity, liking: float, doubt: float = 0.0) -> "Draft | None":
         """With one more piece for a want; None if it cuts off a door or a piece."""
         floor = self.floor.place(anchor, self.programme.banned)
         if floor is None:
             return None
         points = self.points + liking + self.gain(index, item_of(anchor.category), anchor.size)
-        return replace(self, floor=floor, counts=self.programme.counts(floor.entities), points=points)
+        counts = self.programme.counts(floor.entities)
+        return replace(self, floor=floor, counts=counts, points=points, doubt=self.doubt + doubt)
 
     def adopt(self, anchor: Entity) -> "Draft":
         """With a piece that was placed in one zone of the room, if it is wanted and fits here too."""

@@ -26,6 +26,7 @@ class Places(NamedTuple):
     along: np.ndarray
     low: np.ndarray  # the free span in which each lies
     high: np.ndarray
+    doubt: np.ndarray  # points by which the proposer holds each to be worse than its favourite
 
 
 class Option(NamedTuple):
@@ -33,6 +34,7 @@ class Option(NamedTuple):
     draft: Draft
     anchor: Entity
     liking: float
+    doubt: float
 
 
 Proposer = Callable[[list[Draft], int], Iterable[tuple[Draft, Places]]]  # for some drafts and one of their wants
@@ -44,7 +46,11 @@ def search(start: Draft, propose: Proposer, width: int, count: int) -> list[Draf
     major = max((k + 1 for k, i in enumerate(todo) if wants[i].least or wants[i].worth > 1), default=0)
     mains = _grow([start], todo[:major], propose, width)
     done = [_grow([main], todo[major:], propose, 1)[0] for main in distinct(mains, count)]
-    return sorted(done, key=lambda draft: -draft.final_score)
+    return sorted(done, key=_final_rank)
+
+
+def _final_rank(draft: Draft) -> float:
+    return draft.doubt - draft.final_score
 
 
 def distinct(drafts: list[Draft], count: int) -> list[Draft]:
@@ -70,7 +76,7 @@ def _grow(drafts: list[Draft], wants: list[int], propose: Proposer, width: int) 
         while growing := [draft for draft in drafts if index in draft.open]:
             pool = [*_children(growing, index, propose, width), *(draft.without(index) for draft in drafts)]
             unique = {frozenset((e.category, e.center, e.size) for e in d.floor.anchors): d for d in pool}
-            drafts = sorted(unique.values(), key=lambda draft: -draft.score)[:width]
+            drafts = sorted(unique.values(), key=lambda draft: draft.doubt - draft.score)[:width]
     return drafts
 
 
@@ -79,8 +85,8 @@ def _children(drafts: list[Draft], index: int, propose: Proposer, width: int) ->
     options = [o for draft, places in propose(drafts, index) for o in _options(draft, index, places, each + 2)]
     children: list[Draft] = []
     parents: list[Draft] = []
-    for _, draft, anchor, liked in sorted(options, key=lambda option: -option.promise)[: 4 * width]:
-        if len(children) < width and parents.count(draft) < each and (child := draft.plus(index, anchor, liked)):
+    for _, draft, anchor, *points in sorted(options, key=lambda option: -option.promise)[: 4 * width]:
+        if len(children) < width and parents.count(draft) < each and (child := draft.plus(index, anchor, *points)):
             children.append(child)
             parents.append(draft)
     return children
@@ -88,19 +94,20 @@ def _children(drafts: list[Draft], index: int, propose: Proposer, width: int) ->
 
 def _options(draft: Draft, index: int, places: Places, count: int) -> Iterator[Option]:
     """The best few places that differ from one another and improve the layout."""
-    floor, walls, (item, lanes, along, low, high) = draft.floor, draft.floor.site.walls, places
+    floor, walls, (item, lanes, along, low, high, doubt) = draft.floor, draft.floor.site.walls, places
     center = floor.lane_origins(item, lanes) + walls.along[lanes.wall] * along[:, None]
     facing = walls.angle[lanes.wall] + lanes.turn * np.pi / 2
     liked = liking(Spots(floor, item, list(item.sizes), lanes.size, center, facing))
     gain = liked + np.array([draft.gain(index, item, size) for size in item.sizes])[lanes.size]
-    rank = np.where(gain > 0, gain.round(6), -np.inf)
+    gain -= doubt
+    rank = np.where((gain > 0) | (index in draft.lacking and gain + doubt > 0), gain.round(6), -np.inf)
     for _ in range(count):
         if rank[best := int(rank.argmax())] == -np.inf:
             return
         anchor = floor.entity_at(item, lanes, best, along[best])
         if item.casework:
             anchor = stretched(anchor, along[best], low[best], high[best])
-        yield Option(draft.score + gain[best], draft, anchor, float(liked[best]))
+        yield Option(draft.score - draft.doubt + gain[best], draft, anchor, float(liked[best]), float(doubt[best]))
         similar = (np.hypot(*(center - center[best]).T) < APART) & (np.cos(facing - facing[best]) > 0.9)
         rank -= np.where(similar, np.where(lanes.size == lanes.size[best], np.inf, 1.0), 0)
 
@@ -113,4 +120,4 @@ def persist(start: Draft, propose: Proposer, width: int, count: int) -> list[Dra
         first = [i for i in found[0].lacking if not item_of(wants[i].any[0]).fitted]
         reordered = replace(start, waiting=(*first, *(i for i in start.waiting if i not in first)))
         found += search(reordered, propose, 2 * width, count)
-    return distinct(sorted(found, key=lambda draft: -draft.final_score), count)
+    return distinct(sorted(found, key=_final_rank), count)

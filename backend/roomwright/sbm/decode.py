@@ -22,6 +22,7 @@ from .vocabulary import END
 
 DRAWS = 12  # of the category, for each layout and step
 LANES, POSITIONS = 6, 3  # samples for a category that was drawn: walls with size and turn, and positions at each
+MOST_DOUBT = 12.0  # points for one piece: less than an essential is worth
 SNAP = 0.12  # a sample moves at most this far to reach a guide or a flush end
 
 
@@ -74,16 +75,22 @@ class Decoder:
 
     def _propose(self, draft: Draft, index: int) -> Iterator[Places]:
         state, needed = self.states[draft.floor.anchors], index in draft.lacking
-        found = False
-        for item, draws in self._categories(state, draft, index):
+        found: list[Places] = []
+        for item, draws, surprise in self._categories(state, draft, index):
             if draws or (needed and not found):
                 share = max(2, round(LANES * (draws / DRAWS) ** 0.3))
                 if places := self._places(state, draft.floor, item, draft.sizes(index, item), share, needed):
-                    found = True
-                    yield places
+                    found.append(places._replace(doubt=places.doubt - places.doubt.min() + surprise))
+        least = min((places.doubt.min() for places in found), default=0) * needed
+        for places in found:
+            doubt = self.model.config.trust * (places.doubt - least)
+            yield places._replace(doubt=MOST_DOUBT * np.tanh(doubt / MOST_DOUBT))
 
-    def _categories(self, state: State, draft: Draft, index: int) -> list[tuple[Item, int]]:
-        """How often each of a want's pieces is drawn. Passing on is masked while the want is essential."""
+    def _categories(self, state: State, draft: Draft, index: int) -> list[tuple[Item, int, float]]:
+        """How often each of a want's pieces is drawn, and how many nats less likely it is than the likeliest choice.
+
+        Passing on is masked while the want is essential.
+        """
         number, wants = self.model.vocabulary.category, draft.programme.wants
         own = {item: n for item in wants[index].placed if (n := number(item.name))}
         later = {number(item.name) or END for i in draft.open for item in wants[i].placed} | {END}
@@ -91,7 +98,8 @@ class Decoder:
         if not own:
             return []
         odds = self.model.heads.category(state.hidden)[0, allowed].double().softmax(0).numpy()
-        return sorted(zip(own, self.rng.multinomial(DRAWS, odds).tolist(), strict=False), key=lambda pair: -pair[1])
+        draws, surprise = self.rng.multinomial(DRAWS, odds).tolist(), np.log(odds.max() / odds).tolist()
+        return sorted(zip(own, draws, surprise, strict=False), key=lambda row: -row[1])
 
     def _ranked(self, logits: np.ndarray) -> np.ndarray:
         """Samples without replacement along the last axis, by Gumbel noise. Masked entries come last."""
@@ -111,7 +119,8 @@ class Decoder:
             if len(rows := order[first:last]):
                 choices = np.unravel_index(rows, logits.shape)
                 if places := self._along(state, query, floor, item, choices, depth, count):
-                    return places
+                    size_, wall_, turn_, _ = places.lanes
+                    return places._replace(doubt=places.doubt - logits[wall_, size_, turn_])
         return None
 
     def _lane(
@@ -172,7 +181,11 @@ class Decoder:
         )
         guides = np.c_[low, high, (low + high) / 2, along_guides(floor, item)[chosen.wall[row]]]
         guides[(guides < low[:, None]) | (guides > high[:, None])] = np.inf
-        return Places(item, chosen.take(row), _snapped(along, guides, SNAP), low, high)
+        surprise = np.log(width[row]) - logits.log_softmax(1).numpy()[row, bins]  # by the metre, as walls differ
+        if "free" in item.stands:
+            gap = np.rint(chosen.offset / OFFSET_STEP * (chosen.offset > LEAN)).astype(int).clip(0, BINS - 1)
+            surprise -= heads.offsets(described).log_softmax(1).numpy()[row, gap[row]]
+        return Places(item, chosen.take(row), _snapped(along, guides, SNAP), low, high, surprise)
 
 
 def _allowed(floor: Floor, item: Item, sizes: list[int]) -> np.ndarray:

@@ -23,8 +23,8 @@ LAYOUTS = 3  # the best and its alternatives
 class Furnisher:
     """Holds the weights, and remembers rooms so that a building's repeated ones are laid out once."""
 
-    def __init__(self, model: SBM) -> None:
-        self.model = model
+    def __init__(self, model: SBM, width: int = WIDTH) -> None:
+        self.model, self.width = model, width
         self._remembered = lru_cache(maxsize=256)(self._decode)
 
     def layouts(self, room: Room, programme: Programme, seed: int = 0) -> list[Layout]:
@@ -40,6 +40,7 @@ class Furnisher:
                 tuple(map(frame.to_world, (*stalled, *finish(draft.floor, programme.banned)))),
                 draft.final_score,
                 programme.missing(draft.floor.entities),
+                draft.doubt,
             )
             for draft in drafts
         ]
@@ -61,7 +62,7 @@ class Furnisher:
     def _decode(self, room: Room, programme: Programme, seed: int, count: int, _: Sizes) -> list[Draft]:
         start = Draft.of(room, programme)
         with one_thread():
-            return persist(start, Decoder(self.model, start, np.random.default_rng(seed)), WIDTH, count)
+            return persist(start, Decoder(self.model, start, np.random.default_rng(seed)), self.width, count)
 
     def _zoned(self, room: Room, programme: Programme, seed: int) -> Draft:
         """Each zone is laid out alone; its pieces are then checked against the whole room."""

@@ -28,6 +28,7 @@ class Config:
     width: int = 128
     heads: int = 4
     layers: int = 5
+    trust: float = 0.2  # points of the ranking that a layout loses for each nat by which the model doubts it
 
 
 class SBM(nn.Module):
