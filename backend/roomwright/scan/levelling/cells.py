@@ -1,0 +1,26 @@
+"""Points on a grid."""
+
+import numpy as np
+
+from ..cloud import parts
+
+
+def keys_of(points: np.ndarray, size: float) -> np.ndarray:
+    """One number for each cell, of a plan or of space, within a million cells of the origin."""
+    keys = np.zeros(len(points), np.int64)
+    for part in parts(len(points)):
+        for column in np.floor(points[part] / size).astype(np.int64).T:
+            keys[part] = (keys[part] << 21) + column
+    return keys
+
+
+def one_a_cell(points: np.ndarray, size: float) -> np.ndarray:
+    """The rising indices of the first point in each cell.
+
+    >>> one_a_cell(np.array([[0.1, 0, 0], [1.5, 0, 0], [0.9, 0, 0]]), 1.0)
+    array([0, 1])
+    """
+    keys = keys_of(points, size)
+    order = np.argsort(keys)  # several times faster than the stable sort of np.unique
+    keys = keys[order]
+    return np.sort(np.minimum.reduceat(order, np.flatnonzero(np.r_[True, keys[1:] != keys[:-1]])))

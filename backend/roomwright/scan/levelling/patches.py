@@ -1,0 +1,68 @@
+"""A cloud as some thousands of small patches of surface.
+
+Nothing here looks at the file's axes or unit, so a cloud gives the same patches however it was turned or scaled.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+from ..cloud import middle_of, some
+from .cells import one_a_cell
+
+NEIGHBOURS = 14
+
+
+@dataclass(frozen=True, eq=False)
+class Patches:
+    points: np.ndarray  # (P, 3)
+    normals: np.ndarray  # (P, 3), of either sign
+    flatness: np.ndarray  # (P,), from 0 to 1
+    areas: np.ndarray  # (P,), of the surface that each stands for
+    spacing: float  # of the points that they were made from
+
+    def turned(self, axes: np.ndarray, scale: float = 1.0) -> "Patches":
+        """With the rows of `axes` as X, Y and Z."""
+        points, normals = self.points @ axes.T * scale, self.normals @ axes.T
+        return Patches(points, normals, self.flatness, self.areas * scale**2, self.spacing * scale)
+
+    @property
+    def lying(self) -> np.ndarray:
+        return (np.abs(self.normals[:, 2]) > 0.97) & (self.flatness > 0.3)
+
+    @property
+    def standing(self) -> np.ndarray:
+        return (np.abs(self.normals[:, 2]) < 0.2) & (self.flatness > 0.3)
+
+
+def patches_of(points: np.ndarray, spacing: float | None = None) -> tuple[Patches, np.ndarray]:
+    """Patches that are spread evenly whatever the scanner's density, and the middle from which they are measured."""
+    few = points[some(len(points), 5000)]
+    middle = middle_of(few)
+    distances = np.linalg.norm(few - middle, axis=1)
+    axes = np.linalg.eigh(np.cov(few[distances <= np.quantile(distances, 0.98)].T))[1]
+    extents = np.ptp(np.quantile((few - middle) @ axes, [0.01, 0.99], axis=0), axis=0)
+    spacing = spacing or max(extents.min() / 40, extents.max() / 500, 1e-9)  # the least extent is mostly the height
+    sample = points.take(some(len(points), max(200_000, len(points) // 10)), axis=0) - middle
+    kept = one_a_cell(sample @ axes, spacing)
+    even = sample[kept]
+    # Chosen by the points' own numbers, so that one point more or less in `even` leaves the others' lot as it was.
+    lots = np.random.default_rng(0).random(len(sample))[kept]
+    share = min(1.0, max(9000 / len(even), 0.15))
+    centres = even[lots < share]
+    normals, flatness, radii = planes_at(centres, even)
+    areas = np.pi * np.minimum(radii, 3 * np.median(radii)) ** 2 / NEIGHBOURS / share
+    return Patches(centres, normals, flatness, areas, spacing), middle
+
+
+def planes_at(centres: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The normal, flatness and radius of the points round each centre."""
+    distances, near = cKDTree(points, balanced_tree=False).query(
+        centres, list(range(1, min(NEIGHBOURS, len(points)) + 1))
+    )
+    offsets = points[near] - points[near].mean(axis=1, keepdims=True)
+    spreads, directions = np.linalg.eigh(offsets.transpose(0, 2, 1) @ offsets)
+    # A scan line's points lie in any plane, so thickness is measured against the lesser of the two widths.
+    thickness = (spreads[:, 0] + 1e-3 * spreads[:, 2] + 1e-30) / (spreads[:, 1] + 1e-30)
+    return directions[:, :, 0], np.exp(-np.abs(thickness) / 0.15), distances[:, -1]

@@ -1,0 +1,47 @@
+"""A scan from the disk."""
+
+from pathlib import Path
+
+from ..errors import InputError
+from ..files import AnyPath
+from .cloud import Cloud, cloud_of
+from .formats.frames import read_frames
+from .formats.meshes import cloud_of_mesh, read_ply, read_scene
+from .formats.scanners import read_e57, read_las, read_pcd
+from .formats.text import read_text
+
+__all__ = ["READERS", "cloud_of", "cloud_of_mesh", "read_cloud"]
+
+READERS = {
+    ".ply": read_ply,
+    ".e57": read_e57,
+    ".las": read_las,
+    ".laz": read_las,
+    ".pcd": read_pcd,
+    **dict.fromkeys([".pts", ".xyz", ".txt", ".csv", ".asc"], read_text),
+    **dict.fromkeys([".obj", ".glb", ".gltf"], read_scene),
+}
+MAX_BYTES = 8_000_000_000
+
+
+def read_cloud(path: AnyPath) -> Cloud:
+    """The points of a file, or of a folder of posed RGB-D frames, in its own coordinates."""
+    path = Path(path)
+    try:
+        if path.is_dir():
+            return read_frames(path)
+        size = path.stat().st_size
+        if path.suffix.lower() not in READERS:
+            raise InputError(f"a scan is one of {', '.join(READERS)}, or a folder of RGB-D frames")
+        if not 0 < size <= MAX_BYTES:
+            raise InputError(f"it is over the limit of {MAX_BYTES / 1e9:.0f} GB" if size else "it is empty")
+        return READERS[path.suffix.lower()](path)
+    except InputError as error:
+        raise InputError(f"cannot read {path}: {error}") from error
+    except (FileNotFoundError, PermissionError) as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    except (ImportError, MemoryError):
+        raise
+    except Exception as error:  # each library has its own, and lets NumPy's and struct's through
+        cause = str(error).strip().partition("\n")[0][:100]
+        raise InputError(f"cannot read {path}: it is cut short or damaged ({cause})") from error
