@@ -55,7 +55,7 @@ class Levelled:
     photographs: tuple[Photograph, ...] = ()
 
 
-def level(cloud: Cloud, hints: Hints = Hints()) -> Levelled:  # noqa: B008 (it is frozen)
+def level(cloud: Cloud, hints: Hints = Hints()) -> Levelled:
     """Raises InputError for a cloud that is no room."""
     frame, patches = _stood_up(cloud, hints)
     lift = frame.result(frame.middle)[2]

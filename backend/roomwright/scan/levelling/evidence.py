@@ -50,9 +50,12 @@ def objection(patches: Patches, storeys: list[Storey]) -> str | None:
     roofed = any(storey.ceiling_area > 1 for storey in storeys)
     if _squareness(patches) < (0.4 if floored or roofed else 0.75):
         return "too little of it is level or upright"
-    # A round room has no flat wall, but it has a floor and a ceiling.
-    if not (floored and roofed) and len(list(islice(_walls(patches, storeys[0].floor), 2))) < 2:
-        return "it shows fewer than two walls of a room's height"
+    rise = patches.points[:, 2] - storeys[0].floor
+    tops = patches.areas[patches.lying & (rise > 0.35) & (rise < 1.1)].sum()
+    furnished = tops > 1 and patches.areas[patches.standing & (rise > 1.5)].sum() > 0.5
+    # A round room has no flat wall, and the scan of a crowded one may show none.
+    if not (floored and (roofed or furnished)) and len(list(islice(_walls(patches, storeys[0].floor), 2))) < 2:
+        return "it shows neither two walls nor a furnished floor"
     return None
 
 

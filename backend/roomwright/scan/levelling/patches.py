@@ -45,15 +45,21 @@ def patches_of(points: np.ndarray, spacing: float | None = None) -> tuple[Patche
     extents = np.ptp(np.quantile((few - middle) @ axes, [0.01, 0.99], axis=0), axis=0)
     spacing = spacing or max(extents.min() / 40, extents.max() / 500, 1e-9)  # the least extent is mostly the height
     sample = points.take(some(len(points), max(200_000, len(points) // 10)), axis=0) - middle
+    patches = _patches(sample, axes, spacing)
+    if patches.flatness.mean() < 0.4:  # noise hides the planes from patches so small
+        patches = _patches(sample, axes, 1.8 * spacing)
+    return patches, middle
+
+
+def _patches(sample: np.ndarray, axes: np.ndarray, spacing: float) -> Patches:
     kept = one_a_cell(sample @ axes, spacing)
     even = sample[kept]
-    # Chosen by the points' own numbers, so that one point more or less in `even` leaves the others' lot as it was.
-    lots = np.random.default_rng(0).random(len(sample))[kept]
     share = min(1.0, max(9000 / len(even), 0.15))
-    centres = even[lots < share]
+    # Each point of the sample has its own lot, so that one more or less among the kept changes no other's.
+    centres = even[np.random.default_rng(0).random(len(sample))[kept] < share]
     normals, flatness, radii = planes_at(centres, even)
     areas = np.pi * np.minimum(radii, 3 * np.median(radii)) ** 2 / NEIGHBOURS / share
-    return Patches(centres, normals, flatness, areas, spacing), middle
+    return Patches(centres, normals, flatness, areas, spacing)
 
 
 def planes_at(centres: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -81,7 +81,7 @@ def sheets_of(patches: Patches) -> list[Sheet]:
         for _ in range(6):
             height = np.average(heights, weights=areas * np.exp(-(((heights - height) / 0.04) ** 2)) + 1e-30)
         near = np.abs(heights - height) < 0.07
-        if near.any():
+        if near.any() and all(abs(height - sheet.height) > 0.05 for sheet in sheets):
             sheets.append(Sheet(float(height), float(areas[near].sum()), points[near]))
         density[max(peak - 4, 0) : peak + 5] = 0
     return sorted(sheets, key=lambda sheet: sheet.height)
