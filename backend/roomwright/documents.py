@@ -5,13 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from .errors import InputError, RoomwrightError
+from .ifc.authoring import SCAN_PSET
 from .ifc.copies import own_types_in
 from .ifc.editor import Editor
 from .ifc.files import open_model, save_model
 from .ifc.furniture import FurnitureWriter
 from .ifc.lined_up import lined_up_with
 from .ifc.new_model import model_of
-from .ifc.piece import OwnType
+from .ifc.piece import OwnType, Piece
 from .ifc.read import read_rooms
 from .rooms.guess import type_rooms
 from .rooms.jsonl import Record, entity_record, read_records, room_record, write_records
@@ -31,10 +32,14 @@ class IfcDocument:
         survey = read_rooms(self.model)
         self.rooms, self.notes = list(survey.rooms), list(survey.notes)
         self._own_types: dict[str, OwnType] = {}
+        self._keep(Editor(self.model).pieces(SCAN_PSET))
 
     def keep_pinned(self) -> None:
-        """Count the pieces that were pinned or moved in the add-on as the user's own."""
-        kept = {piece.guid for piece in Editor(self.model).pieces() if piece.stays}
+        self._keep(Editor(self.model).pieces())
+
+    def _keep(self, pieces: list[Piece]) -> None:
+        """Count those that are pinned, as scanned ones are, or were moved in the add-on as the user's own."""
+        kept = {piece.guid for piece in pieces if piece.stays}
         self.rooms = [
             replace(room, entities=tuple(replace(e, ours=False) if e.guid in kept else e for e in room.entities))
             for room in self.rooms

@@ -5,24 +5,21 @@ python -m roomwright_training.example_house assets/example-house.ifc
 
 import argparse
 import math
-from collections import defaultdict
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import ifcopenshell
-import ifcopenshell.api.context
-import ifcopenshell.api.unit
 import numpy as np
 import shapely
-from matplotlib.colors import to_rgb
 
 from roomwright.ifc.authoring import Author, Instance, upright
+from roomwright.ifc.builder import MADE_OF, Builder
 from roomwright.ifc.files import save_model
-from roomwright.ifc.representations import mapped
+from roomwright.ifc.joinery import Part, flush_door, glazed
+from roomwright.ifc.new_model import blank_model
 from roomwright.rooms.room import Point
-from roomwright.shapes.outlines import rect
 
 # Metres, with the garden to the south. Every wall has a face HALF away from its grid line.
 HALF, OUTER_WALL, HEIGHT, HEAD, FINISH = 0.06, 0.32, 2.6, 2.1, 0.02
@@ -93,12 +90,7 @@ COLOURS = {
     "Stone tiles": "#cfcac0",
     "Ceramic tiles": "#c3d1d3",
     "Larch decking": "#b8956c",
-    "Birch veneer": "#d9bf95",
-    "Aluminium": "#4a4f55",
-    "Glass": "#b5dbe6",
 }
-
-Part = tuple[str, np.ndarray, float, float]  # material, outline, bottom, top
 
 
 @dataclass(frozen=True)
@@ -137,36 +129,28 @@ def example_house() -> ifcopenshell.file:
     house.add_slab("Ground slab", "BASESLAB", ("Concrete", _offset(OUTLINE, OUTER_WALL - HALF), -0.3, -FINISH))
     house.add_slab("Roof", "ROOF", ("Concrete", _offset(OUTLINE, 0.7), HEIGHT, HEIGHT + 0.3))
     house.add_slab("Terrace", "FLOOR", ("Larch decking", np.array(TERRACE), -0.3, -0.05))
-    return house.finish()
+    house.finish()
+    return house.author.model
 
 
-class _House:
+class _House(Builder):
     """The model while it is being built."""
 
     def __init__(self) -> None:
-        model = ifcopenshell.file(schema="IFC4")
+        model = blank_model("Example house", "1RoomwrightExampleHous")
         model.header.file_name.name, model.header.file_name.time_stamp = "example-house.ifc", "2026-01-01T00:00:00"
-        project = model.create_entity("IfcProject", "1RoomwrightExampleHous", Name="Example house")
-        units = [("LENGTHUNIT", "MILLI"), ("AREAUNIT", None), ("VOLUMEUNIT", None), ("PLANEANGLEUNIT", None)]
-        project.UnitsInContext = model.create_entity(
-            "IfcUnitAssignment", [ifcopenshell.api.unit.add_si_unit(model, *unit) for unit in units]
-        )
-        parent = ifcopenshell.api.context.add_context(model, "Model")
-        ifcopenshell.api.context.add_context(model, "Model", "Body", "MODEL_VIEW", parent=parent)
-        self.author = Author(model)
+        super().__init__(Author(model), COLOURS)
         self.hosts: dict[Wall, Instance] = {}
-        self.related: dict[tuple[str, Instance], list[Instance]] = defaultdict(list)
-        self.storey = project
+        self.storey = self.author.project
         for ifc_class, name in (("IfcSite", "Plot"), ("IfcBuilding", "House"), ("IfcBuildingStorey", "Ground floor")):
-            part = self._product(ifc_class, name, None, CompositionType="ELEMENT")
-            self.related["IfcRelAggregates", self.storey].append(part)
-            self.storey = part
+            self.storey = self.place(ifc_class, name, self.storey, np.eye(4))
         self.storey.Elevation = 0.0
 
     def add_space(self, number: str, name: str, outline: np.ndarray, finish: str) -> None:
-        shape = self._shape(("", outline, 0, HEIGHT))
-        space = self._product("IfcSpace", number, shape, LongName=name, PredefinedType="INTERNAL")
-        self.related["IfcRelAggregates", self.storey].append(space)
+        shape = self.shape(self.body(("", outline, 0, HEIGHT)))
+        self.place(
+            "IfcSpace", number, self.storey, np.eye(4), Representation=shape, LongName=name, PredefinedType="INTERNAL"
+        )
         self._element("IfcCovering", finish, (finish, outline, -FINISH, 0), PredefinedType="FLOORING")
 
     def add_slab(self, name: str, kind: str, part: Part) -> None:
@@ -182,23 +166,15 @@ class _House:
         wall, frame = self._frame(middle, width, 0, towards)
         hand = "LEFT" if (latch - hinge) @ frame[:2, 0] > 0 else "RIGHT"
         if width > 1.2:
-            name, operation, parts = "French door", "DOUBLE_DOOR_SINGLE_SWING", _glazed(width, HEAD, 2)
+            name, operation, parts = "French door", "DOUBLE_DOOR_SINGLE_SWING", glazed(width, HEAD, 2)
         else:
-            name, operation, parts = f"Door, {hand.lower()}-hand", f"SINGLE_SWING_{hand}", _flush(width, hand)
-        kind = self._type("IfcDoor", f"{name} {1000 * width:.0f}", parts, OperationType=operation)
+            name, operation, parts = f"Door, {hand.lower()}-hand", f"SINGLE_SWING_{hand}", flush_door(width, HEAD, hand)
+        kind = self.door_type(f"{name} {1000 * width:.0f}", parts, operation)
         self._fill(wall, frame, kind, width, HEAD)
 
     def add_window(self, middle: np.ndarray, width: float, sill: float) -> None:
-        height = HEAD - sill
-        name, parts = f"Window {1000 * width:.0f} x {1000 * height:.0f}", _glazed(width, height, math.ceil(width))
-        kind = self._type("IfcWindow", name, parts, PartitioningType="NOTDEFINED")
-        self._fill(*self._frame(middle, width, sill, ROOMS["Corridor"][0]), kind, width, height)
-
-    def finish(self) -> ifcopenshell.file:
-        for (ifc_class, one), many in self.related.items():
-            ends = (one, many) if ifc_class == "IfcRelAggregates" else (many, one)
-            self.author.create(ifc_class, next(self.author.guids(f"{ifc_class}/{one.id()}")), None, None, None, *ends)
-        return self.author.model
+        kind = self.window_type(width, HEAD - sill)
+        self._fill(*self._frame(middle, width, sill, ROOMS["Corridor"][0]), kind, width, HEAD - sill)
 
     def _frame(self, middle: np.ndarray, width: float, sill: float, towards: Point) -> tuple[Wall, np.ndarray]:
         """The wall of an opening, and a frame at its jamb whose Y axis points to the side of `towards`."""
@@ -209,76 +185,14 @@ class _House:
         return wall, upright(x, y, sill, math.atan2(along[1], along[0]))
 
     def _fill(self, wall: Wall, frame: np.ndarray, kind: Instance, width: float, height: float) -> None:
-        author, ifc_class = self.author, kind.is_a().removesuffix("Type")
         reach = (OUTER_WALL - HALF if wall.external else HALF) + 0.01
-        void = self._shape(("", rect(0, -reach, width, reach), 0, height))
-        opening = self._product("IfcOpeningElement", "Opening", void, frame, PredefinedType="OPENING")
-        filler = self._product(ifc_class, kind.Name, mapped(author, kind), frame)
-        filler.OverallWidth, filler.OverallHeight = author.lengths([width, height])
-        host = self.hosts[wall]
-        author.rooted("IfcRelVoidsElement", "void", RelatingBuildingElement=host, RelatedOpeningElement=opening)
-        author.rooted("IfcRelFillsElement", "fill", RelatingOpeningElement=opening, RelatedBuildingElement=filler)
-        self.related["IfcRelDefinesByType", kind].append(filler)
-        self.related["IfcRelContainedInSpatialStructure", self.storey].append(filler)
-
-    def _type(self, ifc_class: str, name: str, parts: list[Part], **attributes: Any) -> Instance:
-        def make() -> Instance:
-            shape = self.author.create("IfcRepresentationMap", self.author.axes(np.eye(4)), self._body(*parts))
-            attributes.update(Name=name, RepresentationMaps=[shape], PredefinedType=ifc_class[3:].upper())
-            return self.author.rooted(f"{ifc_class}Type", name, **attributes)
-
-        return self.author.once(name, make)
+        self.fill(self.hosts[wall], self.storey, frame, kind, (width, 2 * reach, height))
 
     def _element(self, ifc_class: str, name: str, part: Part, **attributes: Any) -> Instance:
-        element = self._product(ifc_class, name, self._shape(part), **attributes)
-        self.related["IfcRelContainedInSpatialStructure", self.storey].append(element)
-        self.related["IfcRelAssociatesMaterial", self.author.shared("IfcMaterial", part[0])].append(element)
+        shape = self.shape(self.body(part))
+        element = self.element(ifc_class, name, self.storey, np.eye(4), Representation=shape, **attributes)
+        self.related[MADE_OF, self.material(part[0])].append(element)
         return element
-
-    def _product(
-        self, ifc_class: str, name: str, shape: Instance | None, frame: np.ndarray | None = None, **attributes: Any
-    ) -> Instance:
-        axes = self.author.axes(np.eye(4) if frame is None else frame)
-        placement = self.author.create("IfcLocalPlacement", getattr(self.storey, "ObjectPlacement", None), axes)
-        return self.author.rooted(
-            ifc_class, name, Name=name, ObjectPlacement=placement, Representation=shape, **attributes
-        )
-
-    def _shape(self, part: Part) -> Instance:
-        return self.author.create("IfcProductDefinitionShape", Representations=[self._body(part)])
-
-    def _body(self, *parts: Part) -> Instance:
-        author, items = self.author, []
-        for material, outline, bottom, top in parts:
-            items.append(author.prism([outline], upright(0, 0, bottom), top - bottom))
-            if material:
-                colour = author.shared("IfcColourRgb", None, *(round(c, 3) for c in to_rgb(COLOURS[material])))
-                shading = author.shared("IfcSurfaceStyleShading", colour, 0.65 * (material == "Glass"))
-                style = author.shared("IfcSurfaceStyle", material, "BOTH", (shading,))
-                author.create("IfcStyledItem", items[-1], [style])
-        return author.create("IfcShapeRepresentation", author.body_context(), "Body", "SweptSolid", items)
-
-
-def _flush(width: float, hand: str) -> list[Part]:
-    """A lining, a leaf and its handles."""
-    grip = width - 0.22 if hand == "LEFT" else 0.1
-    return [
-        *(("Birch veneer", rect(x, -HALF, x + 0.03, HALF), 0, HEAD - 0.03) for x in (0, width - 0.03)),
-        ("Birch veneer", rect(0, -HALF, width, HALF), HEAD - 0.03, HEAD),
-        ("Birch veneer", rect(0.033, -0.02, width - 0.033, 0.02), 0.008, HEAD - 0.033),
-        ("Aluminium", rect(grip, -HALF, grip + 0.12, HALF), 1.04, 1.06),
-    ]
-
-
-def _glazed(width: float, height: float, panes: int) -> list[Part]:
-    """A frame, its mullions and the glass."""
-    bar, half = 0.05, 0.035
-    posts = np.linspace(0, width - bar, panes + 1)
-    return [
-        *(("Aluminium", rect(0, -half, width, half), z, z + bar) for z in (0, height - bar)),
-        *(("Aluminium", rect(x, -half, x + bar, half), bar, height - bar) for x in posts),
-        *(("Glass", rect(a + bar, -0.012, b, 0.012), bar, height - bar) for a, b in pairwise(posts)),
-    ]
 
 
 def _offset(corners: list[tuple[float, float]], by: float) -> np.ndarray:

@@ -22,6 +22,7 @@ from ..errors import InputError
 
 Instance: TypeAlias = ifcopenshell.entity_instance
 
+SCAN_PSET = "Roomwright_Scan"  # on all that was made from a scan
 MARK = "Roomwright"  # on the contexts, styles and owner history that we add, so that they can be taken out again
 FORMAT_VERSION = 1  # of our property sets
 _NAMESPACE = uuid.uuid5(uuid.NAMESPACE_OID, MARK)
@@ -70,14 +71,14 @@ class Author:
     @contextmanager
     def all_or_nothing(self) -> Iterator[None]:
         """Take back the block's edits if it fails. The model's own transactions are left to Bonsai's undo."""
-        self._created, self._changed = [], []
+        created, changed = len(self._created), len(self._changed)  # an outer block's
         try:
             yield
         except BaseException:
             self.forget()
-            for entity, attribute, value in reversed(self._changed):
-                setattr(entity, attribute, value)
-            while self._created:
+            while len(self._changed) > changed:
+                setattr(*self._changed.pop())
+            while len(self._created) > created:
                 self.model.remove(self._created.pop())
             raise
 
@@ -87,6 +88,9 @@ class Author:
         except RuntimeError:
             return None
 
+    def named(self, ifc_class: str, name: str) -> Instance | None:
+        return next((entity for entity in self.model.by_type(ifc_class) if entity.Name == name), None)
+
     def guids(self, key: str) -> Iterator[str]:
         """The GlobalIds that `key` stands for in this project: always the same, and as many as it takes."""
         seed = self.once("project", lambda: self.project.GlobalId)
@@ -94,8 +98,12 @@ class Author:
 
     def rooted(self, ifc_class: str, key: str, **named: Any) -> Instance:
         """An IfcRoot, with the first free GlobalId of `key` unless one is given."""
-        guid = named.pop("GlobalId", None) or next(guid for guid in self.guids(key) if self.find(guid) is None)
+        guid = named.pop("GlobalId", None) or next(guid for guid in self._unused(key) if self.find(guid) is None)
         return self.create(ifc_class, guid, self.once("history", self._history), **named)
+
+    def _unused(self, key: str) -> Iterator[str]:
+        """Goes on from the last, or a thousand walls of one name would each try all before them."""
+        return self.once(("guids", key), lambda: self.guids(key))
 
     def lengths(self, metres: ArrayLike, digits: int = 6) -> Any:
         """In the project's unit, as plain floats or lists, to at least `digits` decimals of a metre."""
@@ -139,6 +147,15 @@ class Author:
         up = self.direction((0, 0, 1))
         return self.create("IfcExtrudedAreaSolid", profile, self.axes(matrix), up, self.lengths(height))
 
+    def typing(self, kind: Instance) -> Sequence[Instance]:
+        return kind.ObjectTypeOf if self.is_2x3 else kind.Types
+
+    def assign_type(self, kind: Instance, products: list[Instance]) -> None:
+        if typing := self.typing(kind):  # the schema allows a type only one such relationship
+            self.append(typing[0], "RelatedObjects", products)
+        else:
+            self.rooted("IfcRelDefinesByType", f"{kind.GlobalId}/rel", RelatedObjects=products, RelatingType=kind)
+
     def attach_properties(self, product: Instance, name: str, values: Mapping[str, tuple[str, Any]]) -> None:
         """Give `product` a property set of its own, from {property: (IFC value type, value)}."""
         values = {"FormatVersion": ("IfcInteger", FORMAT_VERSION), **values}
@@ -161,9 +178,12 @@ class Author:
     def plan_context(self) -> Instance:
         return self.once("plan", lambda: self._context("Plan", "PLAN_VIEW", 2))
 
-    def _context(self, kind: str, view: str, dimensions: int) -> Instance:
+    def axis_context(self) -> Instance:
+        return self.once("axis", lambda: self._context("Plan", "GRAPH_VIEW", 2, "Axis"))
+
+    def _context(self, kind: str, view: str, dimensions: int, identifier: str = "Body") -> Instance:
         for context in self.model.by_type("IfcGeometricRepresentationSubContext"):
-            if (context.ContextType, context.ContextIdentifier, context.TargetView) == (kind, "Body", view):
+            if (context.ContextType, context.ContextIdentifier, context.TargetView) == (kind, identifier, view):
                 return context
         parents = self.model.by_type("IfcGeometricRepresentationContext", include_subtypes=False)
         parent = next((p for p in parents if (p.ContextType or "").lower() == kind.lower()), None)
@@ -173,7 +193,7 @@ class Author:
             self.append(self.project, "RepresentationContexts", [parent])
         return self.create(
             "IfcGeometricRepresentationSubContext",
-            ContextIdentifier="Body",
+            ContextIdentifier=identifier,
             ContextType=kind,
             ParentContext=parent,
             TargetView=view,

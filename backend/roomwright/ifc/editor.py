@@ -37,19 +37,20 @@ def new_piece(entity: Entity, floor: float, own: OwnType | None = None) -> Piece
 
 
 class Editor(FurnitureWriter):
-    def pieces(self) -> list[Piece]:
-        elements = (element for name in PIECE_CLASSES for element in self._author.model.by_type(name))
-        return [piece for element in elements if (piece := self.read(element))]
+    def pieces(self, marked: str = PIECE_PSET) -> list[Piece]:
+        """Ours, or those of them that have another property set."""
+        elements = (element for name in PIECE_CLASSES for element in self.author.model.by_type(name))
+        return [piece for element in elements if has_property_set(element, marked) and (piece := self.read(element))]
 
     def read(self, element: Instance) -> Piece | None:
         """None for what is not one of our pieces, or is too damaged to count as one."""
         if not has_property_set(element, PIECE_PSET):
             return None
-        scale, entity = self._author.metres_per_unit, None
+        scale, entity = self.author.metres_per_unit, None
         with suppress(*UNREADABLE):
             placed = ifcopenshell.util.placement.get_local_placement(element.ObjectPlacement)
             placed[:3, 3] *= scale
-            entity = our_entity(self._author.model, element, placed, scale)
+            entity = our_entity(self.author.model, element, placed, scale)
         if entity is None or (entity.category not in catalogue() and entity.category != OTHER):
             return None
         piece = replace(new_piece(entity, 0.0), guid=element.GlobalId)
@@ -61,10 +62,10 @@ class Editor(FurnitureWriter):
             return replace(piece, pinned=pin["Pinned"] is True, home=Pose(*map(float, str(pin["Home"]).split())))
         return piece
 
-    def place(self, room: Room, pieces: Sequence[Piece]) -> list[str]:
+    def place(self, room: Room, pieces: Sequence[Piece], container: Instance | None = None) -> list[str]:
         """`add`, with each piece's pin. A GlobalId follows from the home, so moving a piece does not change it."""
         entities = [entity_of(replace(piece, pose=piece.home), room.elevation) for piece in pieces]
-        guids = self.add(room, entities, [piece.own for piece in pieces])
+        guids = self.add(room, entities, [piece.own for piece in pieces], container)
         for guid, piece in zip(guids, pieces, strict=True):
             if piece.pose != piece.home:
                 self.move(replace(piece, guid=guid), room)
@@ -73,7 +74,7 @@ class Editor(FurnitureWriter):
 
     def pin(self, piece: Piece) -> None:
         """Record the piece's pin and its home, which shows later that it was moved."""
-        author = self._author
+        author = self.author
         element = author.model.by_guid(piece.guid)
         if before := _values(element, PIN_PSET):
             author.forget()
@@ -83,7 +84,7 @@ class Editor(FurnitureWriter):
 
     def move(self, piece: Piece, room: Room | None) -> None:
         """Put a piece where its pose says, and into the space of the room that it now stands in."""
-        author = self._author
+        author = self.author
         element = author.model.by_guid(piece.guid)
         before = ifcopenshell.util.element.get_container(element)
         space = space_for(author, room) if room else before

@@ -30,7 +30,7 @@ class Enclosure:
 def enclosures(storey: Storey, fabric: Fabric, gaps: Gaps) -> list[Enclosure]:
     """The enclosed floors of a storey that a person could stand in, from the lowest left."""
     found = []
-    for cell in _cells(_barrier(storey.level, fabric, gaps)):
+    for cell in cells(_barrier(storey.level, fabric, gaps)):
         shape = outline(cell)
         if shape.area < SMALLEST or grown(shape, -0.25).is_empty:
             continue
@@ -49,7 +49,7 @@ def breach_note(storey: Storey, rooms: shapely.Geometry, fabric: Fabric, gaps: G
     doors = [g for g in gaps.near(None, storey.level + 0.5, storey.level + 1.5) if g.kind == "door"]
     stray = [g for g in doors if abs(g.bottom - storey.level) < 0.3 and not g.plan.dwithin(rooms, 0.5)]
     bridges = _bridges(walls, WIDEST_BREACH)
-    lost = [c for c in _cells(union([walls, *bridges])) if c.area > 3 and share(c, rooms) < 0.1]
+    lost = [c for c in cells(union([walls, *bridges])) if c.area > 3 and share(c, rooms) < 0.1]
     lost = [c for c in lost if floors_near(c, storey.level, fabric) and headroom(c, storey.level, fabric)]
     places = [b.centroid.coords[0] for b in bridges if any(b.dwithin(cell, 0.05) for cell in lost)]
     places = places or [g.center for g in stray]
@@ -63,11 +63,15 @@ def breach_note(storey: Storey, rooms: shapely.Geometry, fabric: Fabric, gaps: G
 def _barrier(level: float, fabric: Fabric, gaps: Gaps) -> shapely.Geometry:
     """The plan of a storey's walls, closed across their doorways."""
     fitted = [g.plan for g in gaps.near(None, level + 0.45, level + 1.5) if g.kind != "hole" and not g.hosted]
-    walls = closed(union([fabric.walls(None, level), *fitted]), CRACK)
+    return bridged(closed(union([fabric.walls(None, level), *fitted]), CRACK))
+
+
+def bridged(walls: shapely.Geometry) -> shapely.Geometry:
+    """A plan of walls, closed across the gaps that are no wider than a doorway."""
     return closed(union([walls, *_bridges(walls, WIDEST_GAP)]), CRACK)
 
 
-def _cells(barrier: shapely.Geometry) -> list[shapely.Polygon]:
+def cells(barrier: shapely.Geometry) -> list[shapely.Polygon]:
     return polygons(opened(filled(barrier) - barrier, 0.25), SMALLEST) if barrier.area else []
 
 

@@ -43,6 +43,11 @@ def open_model(path: Path) -> ifcopenshell.file:
     return model
 
 
+def check_name(path: Path) -> None:
+    if path.suffix.lower() not in (".ifc", ".ifczip"):
+        raise InputError(f"cannot tell what to write to {path}: its name must end in .ifc or .ifczip")
+
+
 def save_model(model: ifcopenshell.file, path: Path) -> None:
     """Write an .ifc or .ifczip file, whole or not at all."""
     # Python does the writing, because IfcOpenShell's own writer says nothing when the disk is full.

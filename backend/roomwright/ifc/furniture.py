@@ -31,21 +31,28 @@ class FurnitureWriter:
     """Edits one model. It remembers entities, so make a new one after anyone else has edited the model."""
 
     def __init__(self, model: ifcopenshell.file) -> None:
-        self._author = Author(model)
+        self.author = Author(model)
 
-    def add(self, room: Room, entities: Sequence[Entity], own: Sequence[OwnType | None] = ()) -> list[str]:
+    def add(
+        self,
+        room: Room,
+        entities: Sequence[Entity],
+        own: Sequence[OwnType | None] = (),
+        container: Instance | None = None,
+    ) -> list[str]:
         """Put new pieces into a room's space, all of them or none, and return their GlobalIds in order.
 
         A derived room gets its space or that space's shape first, even if there are no pieces.
         `own` holds, for each piece, the user's type that it is to have, or None for one of ours.
+        A `container` takes the place of the room's space.
         """
-        author = self._author
+        author = self.author
         for entity in entities:
             numbers = [*entity.center, *entity.size, *np.ravel(entity.cutouts), entity.facing, entity.z, room.elevation]
             if not np.isfinite(numbers).all():
                 raise InputError(f"a {entity.category} in {room.title} has no finite place or size")
         with author.all_or_nothing():
-            space = space_for(author, room)
+            space = container or space_for(author, room)
             frame = author.frame_of(space)
             pieces, by_type = [], defaultdict(list)
             for entity, theirs in zip_longest(entities, own):
@@ -54,10 +61,10 @@ class FurnitureWriter:
                 pieces.append(self._piece(room, entity, design, kind, theirs, *frame))
                 by_type[kind].append(pieces[-1])
             for kind, alike in by_type.items():
-                self._assign_type(kind, alike)
+                author.assign_type(kind, alike)
             if pieces:
                 self._contain(space, pieces)
-            if pieces and not space.Decomposes:
+            if pieces and not container and not space.Decomposes:
                 give_parent(author, space, room)  # Bonsai cannot show what stands in a space of no storey
             return [piece.GlobalId for piece in pieces]
 
@@ -66,13 +73,13 @@ class FurnitureWriter:
 
         Spaces stay, as the user may have built on them. `notify` is shown each entity just before it goes.
         """
-        author, model = self._author, self._author.model
+        author, model = self.author, self.author.model
         found = {guid: author.find(guid) for guid in guids}
         ours = {guid: e for guid, e in found.items() if e and e.is_a("IfcElement") and has_property_set(e, PIECE_PSET)}
         kinds = {ifcopenshell.util.element.get_type(piece) for piece in ours.values()} - {None}
         author.forget()
         delete(model, ours.values(), notify)
-        delete(model, [kind for kind in kinds if not self._typing(kind) and is_our_type(author, kind)], notify)
+        delete(model, [kind for kind in kinds if not author.typing(kind) and is_our_type(author, kind)], notify)
         return list(ours)
 
     def _piece(
@@ -85,7 +92,7 @@ class FurnitureWriter:
         parent: Instance | None,
         into_parent: np.ndarray,
     ) -> Instance:
-        author = self._author
+        author = self.author
         x, y = entity.center
         pose = pose_of(entity, room.elevation)
         axes = author.axes(into_parent @ upright(*(pose.of(own.origin) if own else pose)))
@@ -109,13 +116,4 @@ class FurnitureWriter:
 
     def _contain(self, space: Instance, pieces: list[Instance]) -> None:
         key = f"{space.GlobalId}/contents"
-        self._author.rooted("IfcRelContainedInSpatialStructure", key, RelatedElements=pieces, RelatingStructure=space)
-
-    def _typing(self, kind: Instance) -> Sequence[Instance]:
-        return kind.ObjectTypeOf if self._author.is_2x3 else kind.Types
-
-    def _assign_type(self, kind: Instance, pieces: list[Instance]) -> None:
-        if typing := self._typing(kind):  # the schema allows a type only one such relationship
-            self._author.append(typing[0], "RelatedObjects", pieces)
-        else:
-            self._author.rooted("IfcRelDefinesByType", f"{kind.GlobalId}/rel", RelatedObjects=pieces, RelatingType=kind)
+        self.author.rooted("IfcRelContainedInSpatialStructure", key, RelatedElements=pieces, RelatingStructure=space)

@@ -1,4 +1,4 @@
-"""A model made from nothing but rooms: their spaces and our pieces, with no walls."""
+"""New models: a blank one, and one made from nothing but rooms, with their spaces and our pieces."""
 
 import uuid
 from collections.abc import Sequence
@@ -20,19 +20,29 @@ from .furniture import FurnitureWriter
 STOREY_HEIGHT = 3.5
 
 
+def blank_model(name: str, guid: str) -> ifcopenshell.file:
+    """An IFC4 project in millimetres."""
+    model = ifcopenshell.api.project.create_file("IFC4")
+    project = model.create_entity("IfcProject", guid, Name=name)
+    units = [("LENGTHUNIT", "MILLI"), ("AREAUNIT", None), ("VOLUMEUNIT", None), ("PLANEANGLEUNIT", None)]
+    project.UnitsInContext = model.create_entity(
+        "IfcUnitAssignment", [ifcopenshell.api.unit.add_si_unit(model, *unit) for unit in units]
+    )
+    parent = ifcopenshell.api.context.add_context(model, "Model")
+    ifcopenshell.api.context.add_context(model, "Model", "Body", "MODEL_VIEW", parent=parent)
+    return model
+
+
 def model_of(rooms: Sequence[Room], name: str) -> ifcopenshell.file:
     """Storeys that would lie at one height, as those of different buildings do, are stacked."""
-    model = ifcopenshell.api.project.create_file("IFC4")
+    model = blank_model(name, ifcopenshell.guid.new())
 
-    def part(kind: str, label: str, whole: Instance | None) -> Instance:
+    def part(kind: str, label: str, whole: Instance) -> Instance:
         made = ifcopenshell.api.root.create_entity(model, kind, name=label)
-        if whole:
-            ifcopenshell.api.aggregate.assign_object(model, [made], whole)
+        ifcopenshell.api.aggregate.assign_object(model, [made], whole)
         return made
 
-    project = part("IfcProject", name, None)
-    ifcopenshell.api.unit.assign_unit(model)
-    ifcopenshell.api.context.add_context(model, "Model")
+    (project,) = model.by_type("IfcProject")
     building = part("IfcBuilding", name, part("IfcSite", name, project))
     storeys: dict[str, tuple[str, float]] = {}
     ceiling = -float("inf")

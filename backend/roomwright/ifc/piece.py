@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 Record = dict[str, Any]
 
+FAR = 1000.0  # metres from the origin, beyond which single precision blurs millimetres
+
 
 class Pose(NamedTuple):
     """An upright frame: its origin in metres, and its turn about Z."""

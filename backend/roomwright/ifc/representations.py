@@ -50,7 +50,7 @@ def mapped(author: Author, kind: Instance) -> Instance:
 def material(author: Author, key: str) -> Instance:
     def make() -> Instance:
         extra = {} if author.is_2x3 else {"Category": materials()[key].category}
-        return _named(author, "IfcMaterial", key) or author.create("IfcMaterial", _name(key), **extra)
+        return author.named("IfcMaterial", _name(key)) or author.create("IfcMaterial", _name(key), **extra)
 
     return author.once(("material", key), make)
 
@@ -59,25 +59,26 @@ def _name(key: str) -> str:
     return f"{MARK} {materials()[key].name}"  # apart from the user's own "Oak"
 
 
-def _named(author: Author, ifc_class: str, key: str) -> Instance | None:
-    return next((entity for entity in author.model.by_type(ifc_class) if entity.Name == _name(key)), None)
-
-
 def _style(author: Author, key: str) -> Instance:
     def make() -> Instance:
-        if not (style := _named(author, "IfcSurfaceStyle", key)):
+        if not (style := author.named("IfcSurfaceStyle", _name(key))):
             finish = materials()[key]
             colour = author.create("IfcColourRgb", None, *(round(channel, 3) for channel in finish.rgb))
             look = author.create(
                 "IfcSurfaceStyleRendering", colour, finish.transparency, ReflectanceMethod="NOTDEFINED"
             )
             style = author.create("IfcSurfaceStyle", _name(key), "BOTH", [look])
-        if not author.is_2x3:
-            return style
-        wrappers = [e for e in author.model.get_inverse(style) if e.is_a("IfcPresentationStyleAssignment")]
-        return min(wrappers, key=Instance.id) if wrappers else author.create("IfcPresentationStyleAssignment", [style])
+        return assignable(author, style)
 
     return author.once(("style", key), make)
+
+
+def assignable(author: Author, style: Instance) -> Instance:
+    """A surface style as a styled item of the model's schema takes it."""
+    if not author.is_2x3:
+        return style
+    wrappers = [e for e in author.model.get_inverse(style) if e.is_a("IfcPresentationStyleAssignment")]
+    return min(wrappers, key=Instance.id) if wrappers else author.create("IfcPresentationStyleAssignment", [style])
 
 
 def _mesh(author: Author, solid: Solid) -> Instance:

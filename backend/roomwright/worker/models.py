@@ -15,8 +15,8 @@ from ..ifc.authoring import upright
 from ..ifc.copies import own_types_in
 from ..ifc.editor import Editor
 from ..ifc.exchange import packed, unpacked
-from ..ifc.files import open_model, save_model
-from ..ifc.piece import Piece, Pose, Record
+from ..ifc.files import check_name, open_model, save_model
+from ..ifc.piece import FAR, Piece, Pose, Record
 from ..ifc.read import Survey, read_rooms
 from ..rooms.programmes import programme_for
 from ..rooms.room import Room
@@ -24,7 +24,6 @@ from .layouts import choices
 from .meshes import Mesh, coloured, mesh_record
 
 OVERHEAD = 1.9  # what begins this far above a floor is hidden with the storey above
-FAR = 1000.0  # beyond this, single precision blurs millimetres
 
 
 def read_snapshot(path: str, moved: dict[str, list[list[float]]]) -> Record:
@@ -67,8 +66,7 @@ def save_file(
     `digests` are those of the versions of `source` that may be overwritten.
     """
     path = Path(target)
-    if path.suffix.lower() not in (".ifc", ".ifczip"):
-        raise InputError(f"cannot tell what to write to {path}: its name must end in .ifc or .ifczip")
+    check_name(path)
     model = open_model(Path(source))
     if path.exists() and path.samefile(source) and _digest(path) not in digests:
         raise OutputError(f"{path} has changed since it was opened; save under another name")

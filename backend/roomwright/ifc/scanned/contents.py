@@ -1,0 +1,87 @@
+"""From the boxes of a scan to pieces of the catalogue."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+import shapely
+
+from ...rooms.catalogue import CASEWORK, catalogue, item_of
+from ...rooms.naming import category_from_name
+from ...rooms.room import Entity, Room
+from ...rules.finish import finish
+from ...rules.floor import Floor
+from ...scan.scene import Element
+from ..plans import frame, polygons
+
+HOVER = 0.3  # legs go unseen, so what should stand on the floor and begins lower than this does
+DEEPEST = 0.3  # so much of a box may be cut off where it reaches into a wall
+THINNEST = 0.02
+
+
+def pieces_of(boxes: Sequence[Element], walls: shapely.Geometry, floor: float) -> list[Entity]:
+    pieces = [_rounded(_out_of(walls, _standing(box.entity(floor)))) for box in boxes]
+    runs = sorted((piece for piece in pieces if item_of(piece.category).casework), key=lambda run: -run.size[0])
+    for index, run in enumerate(runs):  # an L is found as two legs that share its corner
+        runs[index] = _out_of(shapely.union_all([other.footprint for other in runs[:index]]), run, 0.8)
+    loose = [piece for piece in pieces if not item_of(piece.category).casework]
+    return [*loose, *(unit for run in runs for unit in _units(run, loose))]
+
+
+def _standing(piece: Entity) -> Entity:
+    """Under a name of the catalogue, and on the floor if that is where its kind belongs."""
+    known = piece.category in catalogue() or item_of(piece.category).casework
+    category = piece.category if known else category_from_name(piece.category, piece.size)
+    z = 0.0 if piece.z < (0.0 if item_of(category).z else HOVER) else piece.z
+    return replace(piece, category=category, z=z, size=(*piece.size[:2], max(piece.top - z, THINNEST)))
+
+
+def _out_of(solid: shapely.Geometry, piece: Entity, deepest: float = DEEPEST) -> Entity:
+    """With the sides cut back that reach into something. A thin piece, such as a mirror, is pushed out instead."""
+    axes = frame(np.subtract(piece.at(1, 0), piece.center))
+    for _ in range(4):
+        half, options = np.divide(piece.size[:2], 2), []
+        inside = piece.footprint & solid
+        for axis, sign in ((0, -1), (0, 1), (1, -1), (1, 1)):
+            for cut in {half[axis] - x for x in _reaches(inside, piece, sign * axes[axis])}:
+                if 0.002 < cut <= deepest:
+                    size, moved = list(piece.size), cut if cut > half[axis] else cut / 2
+                    size[axis] -= cut * (moved < cut)
+                    x, y = (piece.center - sign * moved * axes[axis]).tolist()
+                    option = replace(piece, center=(x, y), size=(size[0], size[1], size[2]))
+                    if (freed := inside.area - (option.footprint & solid).area) > 1e-5:
+                        options.append((freed / (cut * half[1 - axis]), freed, option))
+        if not options:
+            break
+        piece = max(options, key=lambda option: (round(option[0], 1), option[1]))[2]
+    return piece
+
+
+def _reaches(inside: shapely.Geometry, piece: Entity, way: np.ndarray) -> list[float]:
+    """How far from a piece's middle the corners of an overlap lie, in one direction."""
+    corners = shapely.get_coordinates(polygons(inside))
+    return ((corners - piece.center) @ way).round(4).tolist()
+
+
+def _rounded(piece: Entity) -> Entity:
+    """Down to whole centimetres, which is all that a scan can tell."""
+    width, depth, height = (max(math.floor(100 * side + 0.05) / 100, THINNEST) for side in piece.size)
+    return replace(piece, size=(width, depth, height))
+
+
+def _units(run: Entity, others: Sequence[Entity]) -> Iterator[Entity]:
+    """Base units between the appliances and a worktop over them, at the run's own depth. Nothing is added above."""
+    fitted = [p for p in others if item_of(p.category).fitted and p.footprint.intersects(run.footprint) and p.z < 0.5]
+    floor = Floor.of(Room("kitchen", tuple(map(tuple, run.corners.tolist()))))
+    made = finish(replace(floor, anchors=(run,), pieces=tuple(fitted)), frozenset({"wall cabinet"}))
+    slab = item_of("worktop").sizes[0][2]
+    usual = item_of(run.category).sizes[0][2]
+    height = run.size[2] if abs(run.size[2] - usual) < 0.12 else usual  # or things on it were measured with it
+    along = np.subtract(run.at(1, 0), run.center)
+    for unit in made:
+        if unit.category in CASEWORK and run.footprint.contains(unit.footprint.centroid):
+            z, tall = (height - slab, slab) if unit.category == "worktop" else (0.0, height - slab)
+            center, deep = run.at(np.subtract(unit.center, run.center) @ along, 0), run.size[1]
+            holes = tuple((x, y, width, min(depth, deep - 0.08)) for x, y, width, depth in unit.cutouts)
+            yield replace(unit, center=center, size=(unit.size[0], deep, tall), z=run.z + z, cutouts=holes)

@@ -1,0 +1,64 @@
+"""The floors of a storey's rooms: what its walls enclose, and what was scanned where they do not close."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import shapely
+
+from ..enclosures import CRACK, SMALLEST, bridged, cells
+from ..plans import boxes, closed, filled, frame, grown, main_axis, opened, outline, polygons, rectangle, share, union
+from .walls import Wall
+
+SMALLEST_OPEN = 2.0  # m²; less is a glimpse through a door
+ROUGH = 0.45  # how far a scanned floor's outline may stray from the walls
+
+
+def floors_of(
+    footprints: dict[Wall, shapely.Polygon], seen: shapely.Geometry, furniture: Sequence[shapely.Point]
+) -> tuple[list[shapely.Polygon], list[shapely.Polygon]]:
+    """The rooms, in reading order, and the slabs under them."""
+    barrier = bridged(closed(union(footprints.values()), CRACK))
+    fronts = shapely.MultiPoint([face.center[:2] + 0.2 * face.normal for wall in footprints for face in wall.faces])
+    rooms = [cell for cell in cells(barrier) if share(cell, seen) > (0.1 if cell.intersects(fronts) else 0.6)]
+    shut = union([filled(barrier), *rooms])
+    for part in polygons(opened(seen - shut, 2 * ROUGH), SMALLEST_OPEN):
+        # What shows through a window has no wall looking at it, and nothing standing on it.
+        if not footprints or part.dwithin(fronts, 0.3) or shapely.intersects(part, furniture).any():
+            rooms += polygons(_squared(part, list(footprints), shut), SMALLEST_OPEN)
+            shut = union([shut, *rooms])
+    rooms = [room for room in map(outline, rooms) if room.area >= SMALLEST and grown(room, -0.25).area]
+    built = closed(union([filled(barrier), *rooms]), 2 * CRACK)
+    slabs = [part.simplify(0.002) for part in polygons(built) if shapely.intersects(part, rooms).any()]
+    return sorted(rooms, key=lambda room: (-round(room.centroid.y / 2), room.centroid.x)), slabs
+
+
+def _squared(part: shapely.Polygon, walls: list[Wall], shut: shapely.Geometry) -> shapely.Geometry:
+    """A rough floor with straight sides: in line with walls or square to their ends, where it has any nearby."""
+    near = [wall for wall in walls if wall.plan.dwithin(part, ROUGH)]
+    axis = max(near, key=lambda wall: wall.length).axis if near else main_axis(part)
+    lines = []
+    for wall in near:
+        side = wall.thickness * (wall.plan.distance(part) < _side(wall, 0).distance(part) - 0.01)
+        lines.append((wall.at(0, side), wall.axis))
+    ends = [(wall.at(u, 0), frame(wall.axis)[1]) for wall in near for u in wall.span]
+    local = shapely.transform(part, lambda xy: xy @ frame(axis).T)
+    sides = [(corner @ frame(axis), way) for box in boxes(local, 3) for corner in box for way in frame(axis)]
+    for point, way in ends + sides:
+        if not any(abs(way @ known) > 0.97 and abs((point - on) @ frame(known)[1]) < ROUGH for on, known in lines):
+            lines.append((point, way))
+    around, far = grown(part.convex_hull, 2 * ROUGH), part.length + max((wall.length for wall in near), default=0)
+    cuts = shapely.intersection(shapely.linestrings([[p - far * way, p + far * way] for p, way in lines]), around)
+    net = shapely.union_all([*cuts, around.boundary], grid_size=1e-4)
+    tiles = [tile for cell in shapely.get_parts(shapely.polygonize([net])) for tile in polygons(cell - shut)]
+    reached = closed(union([part, shut & around]), 2 * ROUGH)
+    kept = closed(union(tile for tile in tiles if share(tile, reached) > 0.5), 0.002) - shut
+    return union(piece for piece in polygons(opened(kept, 0.3)) if share(piece, part) > 0.3)
+
+
+def _side(wall: Wall, v: float) -> shapely.Geometry:
+    return rectangle(wall.origin, wall.axis, wall.span, (v - 0.001, v + 0.001))
+
+
+def outlines_of(area: shapely.Polygon) -> list[np.ndarray]:
+    """Its rings, none of them closed."""
+    return [shapely.get_coordinates(ring)[:-1] for ring in shapely.get_rings(shapely.geometry.polygon.orient(area))]
