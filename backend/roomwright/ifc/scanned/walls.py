@@ -161,10 +161,13 @@ def _distinct(walls: list[Wall]) -> list[Wall]:
     near, kept = neighbours(walls, 0.03), set[Wall]()
     for wall in walls:
         rivals = [other for other in near[wall] if other in kept]
-        alongside = union(other.plan for other in rivals if abs(wall.axis @ other.axis) > PARALLEL)
+        alongside = [wall.local(other.middle_line).T for other in rivals if abs(wall.axis @ other.axis) > PARALLEL]
+        taken = [(u.min(), u.max()) for u, v in alongside if -0.02 < v.mean() < wall.thickness + 0.02]
+        rests = _rest((wall.span[0], wall.span[1]), taken)
+        wall.span = list(max(rests, key=lambda rest: rest[1] - rest[0], default=(0.0, 0.01)))
         skin = rectangle(wall.origin, wall.axis, wall.span, (0, min(wall.thickness, 0.1)))
         covered = share(skin, grown(union(other.plan for other in rivals), 0.02)) > 0.9
-        if wall.length > 0.1 and not covered and share(wall.plan, alongside) < 0.5:
+        if wall.length > 0.1 and not covered:
             kept.add(wall)
     return sorted((wall for wall in walls if wall in kept), key=lambda wall: -wall.length)
 
