@@ -15,10 +15,11 @@ from roomwright.sbm.model import Config
 from roomwright_training.benchmark import layout_table
 from roomwright_training.cli import main
 from roomwright_training.designer import design
-from roomwright_training.fit import Schedule, fit
+from roomwright_training.fit import fit
 from roomwright_training.real_rooms import peoples_layouts, real_outlines
+from roomwright_training.trainer import Schedule
 
-TOY, SCHEDULE = Config(width=48, layers=1), Schedule(steps=45, batch=16, rate=0.03, report_every=15)
+TOY, SCHEDULE = Config(width=48, layers=1), Schedule(steps=45, batch=16, rate=0.004, reports=3)
 
 
 @pytest.fixture(scope="module")

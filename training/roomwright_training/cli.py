@@ -1,6 +1,7 @@
 """The `roomwright-train` command."""
 
 import argparse
+import math
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,6 +9,16 @@ from pathlib import Path
 from roomwright.errors import RoomwrightError
 
 REAL_ROOMS = "a folder of real rooms, laid out as docs/model.md says"
+
+
+def _positive(text: str) -> float:
+    if not (number := float(text)) > 0:
+        raise argparse.ArgumentTypeError(f"{text} is not above 0")
+    return number
+
+
+def _count(text: str) -> int:
+    return int(_positive(str(int(text))))
 
 
 def parser() -> argparse.ArgumentParser:
@@ -25,13 +36,25 @@ def parser() -> argparse.ArgumentParser:
     fit = commands.add_parser("fit", help="train on generated rooms; resumes")
     fit.add_argument("folder", type=Path)
     fit.add_argument("-o", "--output", type=Path, required=True, help="the weights, as .safetensors")
-    fit.add_argument("--steps", type=int, default=6500, help="batches of 128 rooms (default: 6500)")
+    fit.add_argument("--steps", type=_count, default=6500, help="(default: 6500)")
+    fit.add_argument("--batch", type=_count, default=128, help="rooms a step and process (default: 128)")
+    fit.add_argument("--minutes", type=_positive, default=math.inf, help="end by then, with fewer steps if need be")
     fit.add_argument("--width", type=int, default=128)
     fit.add_argument("--layers", type=int, default=5)
     fit.add_argument("--start", type=Path, help="weights to go on from")
     fit.add_argument("--real-rooms", type=Path, help=REAL_ROOMS)
     fit.add_argument("--bfloat16", action="store_true", help="faster on CPUs that have it, slower on others")
     fit.set_defaults(run=_fit)
+
+    experiments = commands.add_parser("experiments", help="compare DDEP, its ablations, ATISS and BLT; resumes")
+    experiments.add_argument("folder", type=Path, help="generated rooms; the first file is held out")
+    experiments.add_argument("-o", "--output", type=Path, required=True, help="a folder for each run's figures")
+    experiments.add_argument("--steps", type=_count, default=1500, help="for each run (default: 1500)")
+    experiments.add_argument("--batch", type=_count, default=256, help="rooms a step (default: 256)")
+    experiments.add_argument("--seeds", type=_count, default=3, help="runs of each method (default: 3)")
+    experiments.add_argument("--rooms", type=_count, default=300, help="held-out rooms to furnish (default: 300)")
+    experiments.add_argument("--jobs", type=_count, default=-1, help="runs at a time (default: one a core)")
+    experiments.set_defaults(run=_experiments)
 
     benchmark = commands.add_parser("benchmark", help="measure layouts and speed on generated rooms and on models")
     benchmark.add_argument("models", nargs="*", type=Path, help="files whose rooms are read and furnished")
@@ -74,14 +97,22 @@ def _generate(args: argparse.Namespace) -> None:
 def _fit(args: argparse.Namespace) -> None:
     from roomwright.sbm.model import Config
 
-    from .fit import Schedule, fit
+    from .fit import fit
+    from .trainer import Schedule
 
-    schedule, config = Schedule(args.steps), Config(width=args.width, layers=args.layers)
+    schedule, config = Schedule(args.steps, args.batch, minutes=args.minutes), Config(args.width, layers=args.layers)
     for step, loss, held_out in fit(
         args.folder, args.output, schedule, config, args.real_rooms, args.start, args.bfloat16
     ):
         heads = ", ".join(f"{name} {value:.3f}" for name, value in held_out.items())
         print(f"step {step}: loss {loss:.3f}; held out {sum(held_out.values()):.3f} ({heads})", flush=True)
+
+
+def _experiments(args: argparse.Namespace) -> None:
+    from .experiments import Budget, experiment_table
+
+    budget = Budget(args.steps, args.batch, args.rooms)
+    print(experiment_table(args.folder, args.output, budget, args.seeds, args.jobs))
 
 
 def _benchmark(args: argparse.Namespace) -> None:

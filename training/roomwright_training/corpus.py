@@ -7,7 +7,17 @@ import numpy as np
 import torch
 from torch import Tensor
 
-Batch = tuple[Tensor, ...]  # `Example`'s columns as (B, T, ...), then which tokens are real
+IGNORE = -100
+
+
+class Batch(NamedTuple):
+    """`Example`'s columns as (B, T, ...), on the host. Padding is a token whose every cell is absent."""
+
+    labels: Tensor
+    values: Tensor
+    corners: Tensor
+    step: Tensor
+    targets: Tensor
 
 
 class Example(NamedTuple):
@@ -35,12 +45,14 @@ class Corpus:
 
     def padded(self, rows: np.ndarray) -> Batch:
         span = np.arange(self.lengths[rows].max())
-        real = span < self.lengths[rows, None]
-        at = self.starts[rows, None] + span * real
-        return *(torch.from_numpy(column[at]) for column in self.columns), torch.from_numpy(real)
+        padding = span >= self.lengths[rows, None]
+        columns = [column.take(self.starts[rows, None] + span * ~padding, 0) for column in self.columns]
+        for column, absent in zip(columns, (0, np.nan, 0, 0, IGNORE), strict=True):
+            column[padding] = absent
+        return Batch(*map(torch.from_numpy, columns))
 
     def batches(self, size: int, rng: np.random.Generator) -> Iterator[Batch]:
-        """One pass, in batches of like length."""
-        order = np.argsort(self.lengths + 2.5 * rng.random(len(self.lengths)))
+        """One pass, in batches of like length. A large batch is more mixed, or it would hold few types of room."""
+        order = np.argsort(self.lengths + size / 50 * rng.random(len(self.lengths)))
         for first in rng.permutation(np.arange(0, len(order), size)):
             yield self.padded(order[first : first + size])

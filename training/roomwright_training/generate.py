@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from joblib import Parallel, delayed
 from tqdm import tqdm
 
 from roomwright.rooms.jsonl import room_record, write_records
@@ -28,10 +29,13 @@ def designed_room(rng: np.random.Generator, outlines: list[Room]) -> Room:
 
 
 def generate(folder: Path, shards: range, size: int, real_rooms: Path | None) -> None:
-    """Each shard's number is its seed."""
+    """On all cores. Each shard's number is its seed."""
     folder.mkdir(parents=True, exist_ok=True)
-    outlines = real_outlines(real_rooms) if real_rooms else []
-    for shard in tqdm(shards, unit="shard", disable=None):
-        if not (path := folder / f"{shard:05}.jsonl").exists():
-            rng = np.random.default_rng(shard)
-            write_records([room_record(designed_room(rng, outlines)) for _ in range(size)], path)
+    due = [path for shard in shards if not (path := folder / f"{shard:05}.jsonl").exists()]
+    jobs = Parallel(-1, return_as="generator_unordered")(delayed(_write)(path, size, real_rooms) for path in due)
+    list(tqdm(jobs, total=len(due), unit="shard", disable=None))
+
+
+def _write(path: Path, size: int, real_rooms: Path | None) -> None:
+    rng, outlines = np.random.default_rng(int(path.stem)), real_outlines(real_rooms) if real_rooms else []
+    write_records([room_record(designed_room(rng, outlines)) for _ in range(size)], path)

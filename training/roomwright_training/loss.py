@@ -1,15 +1,24 @@
 """DDEP's teacher-forced losses, one a head."""
 
+from contextlib import nullcontext
+
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from roomwright.sbm.heads import BINS, Heads, Scene
+from roomwright.sbm.devices import sent
+from roomwright.sbm.heads import BINS, Scene
 from roomwright.sbm.model import SBM
 from roomwright.sbm.tokens import FIRST_WALL, KINDS
 
-from .corpus import Batch
+from .corpus import IGNORE, Batch
 from .examples import CATEGORY, DEPTH, OFFSET, OFFSET_BIN, SHARE, SIZE, TURN, WALL, WIDTH
+
+
+def mean_entropy(logits: Tensor, truth: Tensor) -> Tensor:
+    """Over the rows whose truth is not negative; 0 where there are none."""
+    asked = truth >= 0
+    return F.cross_entropy(logits, truth.where(asked, IGNORE), reduction="sum") / asked.sum().clamp(min=1)
 
 
 def _some(rows: Tensor, multiple: int) -> Tensor:
@@ -18,41 +27,35 @@ def _some(rows: Tensor, multiple: int) -> Tensor:
 
 
 def losses(model: SBM, batch: Batch, bfloat16: bool = False) -> dict[str, Tensor]:
-    """Means over the batch's pieces."""
-    labels, values, corners, step, targets, real = batch
-    step, kind = step.long(), labels[..., 0] * real
-    embedded = model.embed(labels[real], values[real], step[real])
-    x = embedded.new_zeros(*real.shape, embedded.shape[-1]).index_put((real,), embedded)
-    sees = real[:, None] & (step[:, None] <= step[..., None])  # (B, T, T)
-    with torch.autocast("cpu", torch.bfloat16, enabled=bfloat16):
-        hidden, _ = model.backbone(x, sees[:, None])
-        placing = _placing(model.heads, hidden, sees, kind, corners, targets)
-
+    """Means over the batch's pieces. Rows are picked on the host, so that a GPU is never waited for."""
+    pieces = _some((batch.targets[..., WALL] >= 0).nonzero(), 64 if bfloat16 else 1)
+    free = _some((batch.targets[pieces[:, 0], pieces[:, 1], OFFSET_BIN] >= 0).nonzero()[:, 0], 32 if bfloat16 else 1)
+    most_walls = int((batch.labels[..., 0] == KINDS.index("wall")).sum(1).max())
+    batch, (pieces, free) = Batch(*sent(model, *batch)), sent(model, pieces, free)
+    with torch.autocast(pieces.device.type, torch.bfloat16) if bfloat16 else nullcontext():
+        hidden, sees = model.read(batch.labels, batch.values, batch.step)
+        placing = _placing(model, batch, hidden, sees, pieces, free, slice(FIRST_WALL, FIRST_WALL + most_walls))
     # A negative category is one that is given, and not to be learned.
-    asked = real & (targets[..., CATEGORY] >= 0)
-    logits, category = model.heads.category(hidden[asked].float()), targets[asked][:, CATEGORY].long()
-    return {"category": F.cross_entropy(logits, category, reduction="sum") / max(len(category), 1), **placing}
+    logits, category = model.heads.category(hidden.float()), batch.targets[..., CATEGORY].long()
+    return {"category": mean_entropy(logits.flatten(0, 1), category.flatten()), **placing}
 
 
 def _placing(
-    heads: Heads, hidden: Tensor, sees: Tensor, kind: Tensor, corners: Tensor, targets: Tensor
+    model: SBM, batch: Batch, hidden: Tensor, sees: Tensor, pieces: Tensor, free: Tensor, among: slice
 ) -> dict[str, Tensor]:
-    room, token = _some(((kind > 0) & (targets[..., WALL] >= 0)).nonzero(), 64).T
-    truth, rows = targets[room, token], torch.arange(len(room))
-    wall, size, turn, offset_bin = truth[:, [WALL, SIZE, TURN, OFFSET_BIN]].long().T
-    is_wall = kind[:, FIRST_WALL:] == KINDS.index("wall")
-    most = int(is_wall.sum(1).max())
-    walls = hidden[:, FIRST_WALL : FIRST_WALL + most]
+    """`pieces` holds the room and token before each; `free`, those of them that may leave the wall."""
+    heads, kind, (room, token) = model.heads, batch.labels[..., 0], pieces.T
+    truth, rows, walls = batch.targets[room, token], torch.arange(len(room), device=room.device), hidden[:, among]
+    wall, size, turn, offset_bin = (truth[:, column].long() for column in (WALL, SIZE, TURN, OFFSET_BIN))
     query = heads.ask(hidden[room, token], truth[:, CATEGORY].abs().long())
     wall_logits, size_logits, turn_logits = heads.walls(query, heads.wall_key(walls).index_select(0, room))
     shaped = sees[room, token] & (kind[room] >= KINDS.index("wall"))
-    scene = Scene(heads.keys(hidden).index_select(0, room), corners[room], shaped)
-    lane = heads.lane(query, scene, wall, walls[room, wall], truth[:, [WIDTH, DEPTH]], turn)
+    scene = Scene(heads.keys(hidden).index_select(0, room), batch.corners[room], shaped)
+    lane = heads.lane(query, scene, wall, walls[room, wall], truth[:, WIDTH : DEPTH + 1], turn)
     position_logits, placed = heads.positions(lane, truth[:, OFFSET])
     position = truth[:, SHARE] * BINS
-    free = _some((offset_bin >= 0).nonzero()[:, 0], 32)
     chosen = {
-        "wall": (wall_logits.masked_fill(~is_wall[room, :most], -1e4), wall),
+        "wall": (wall_logits.masked_fill(kind[room, among] != KINDS.index("wall"), -1e4), wall),
         "size": (size_logits[rows, wall], size),
         "turn": (turn_logits[rows, wall], turn),
         "offset": (heads.offsets(lane.take(free)), offset_bin[free]),

@@ -9,30 +9,35 @@ from torch import Tensor
 MOMENTUM, DECAY = 0.95, 0.05
 
 
-def orthogonalised(matrix: Tensor) -> Tensor:
-    """With every singular value near 1, by Newton-Schulz steps.
+def orthogonalised(matrices: Tensor) -> Tensor:
+    """A stack of matrices with every singular value near 1, by Newton-Schulz steps.
 
-    >>> values = torch.linalg.svdvals(orthogonalised(torch.tensor([[9.0, 0], [0, 0.5], [0, 0]])))
+    >>> values = torch.linalg.svdvals(orthogonalised(torch.tensor([[[9.0, 0], [0, 0.5], [0, 0]]])))
     >>> bool((values - 1).abs().max() < 0.35)
     True
     """
-    if len(matrix) > len(matrix.T):
-        return orthogonalised(matrix.T).T
-    x = matrix / matrix.norm().clamp(min=1e-7)
+    if matrices.shape[1] > matrices.shape[2]:
+        return orthogonalised(matrices.mT).mT
+    x = matrices / torch.linalg.matrix_norm(matrices, keepdim=True).clamp(min=1e-7)
     for _ in range(5):
-        gram = x @ x.T
-        x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
+        gram = x @ x.mT
+        x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
     return x
 
 
 class Muon(torch.optim.Optimizer):
+    """Matrices of one shape are stepped as one stack."""
+
     def __init__(self, matrices: Sequence[Tensor]) -> None:
-        super().__init__(matrices, {"lr": 0.0})
+        shapes = dict.fromkeys(matrix.shape for matrix in matrices)
+        super().__init__([{"params": [m for m in matrices if m.shape == shape]} for shape in shapes], {"lr": 0.0})
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
-        (group,) = self.param_groups
-        for weight in (w for w in group["params"] if w.grad is not None):
-            mean = self.state[weight].setdefault("mean", torch.zeros_like(weight)).lerp_(weight.grad, 1 - MOMENTUM)
-            rate = group["lr"] * 0.2 * max(weight.shape) ** 0.5  # steps as large as AdamW's
-            weight.mul_(1 - group["lr"] * DECAY).sub_(orthogonalised(weight.grad.lerp(mean, MOMENTUM)), alpha=rate)
+        for group in self.param_groups:
+            weights = group["params"]
+            slopes = torch.stack([torch.zeros_like(w) if w.grad is None else w.grad for w in weights])
+            mean = self.state[weights[0]].setdefault("mean", torch.zeros_like(slopes)).lerp_(slopes, 1 - MOMENTUM)
+            rate = group["lr"] * 0.2 * max(weights[0].shape) ** 0.5  # steps as large as AdamW's
+            for weight, change in zip(weights, orthogonalised(slopes.lerp(mean, MOMENTUM)), strict=True):
+                weight.mul_(1 - group["lr"] * DECAY).sub_(change, alpha=rate)

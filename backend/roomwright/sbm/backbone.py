@@ -2,9 +2,11 @@
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional as F
 
 from .embedding import mlp
 
+DROPOUT = 0.05
 Pair = tuple[Tensor, Tensor]  # a layer's keys and values, each (B, heads, T, head width)
 
 
@@ -23,8 +25,8 @@ class Block(nn.Module):
         # Spelled out: on a CPU, the fused kernel's backward pass is several times slower at these lengths.
         scores = q @ k.mT / q.shape[-1] ** 0.5
         attention = (scores if mask is None else scores.masked_fill(~mask, -1e4)).softmax(-1)
-        x = x + self.out((attention @ v).transpose(1, 2).flatten(2))
-        return x + self.mlp(self.norm2(x)), (k, v)
+        x = x + F.dropout(self.out((attention @ v).transpose(1, 2).flatten(2)), DROPOUT, self.training)
+        return x + F.dropout(self.mlp(self.norm2(x)), DROPOUT, self.training), (k, v)
 
 
 class Backbone(nn.Module):

@@ -1,5 +1,7 @@
 """The mixed-type embedding: each feature row has its own embedder, and a gated sum joins them."""
 
+from functools import cache
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -9,12 +11,17 @@ from .tokens import COLUMNS, CONDITIONS, CONTINUOUS, KINDS
 from .vocabulary import Vocabulary
 
 MEMBER = 16  # width of one member of a group
-_FREQUENCIES = (0.35, 1.0, 2.5, 6.0)  # per metre
+
+
+@cache
+@torch.inference_mode(False)
+def _frequencies(device: torch.device) -> Tensor:
+    return torch.tensor((0.35, 1.0, 2.5, 6.0), device=device)  # per metre
 
 
 def waves(values: Tensor) -> Tensor:
     """(...) -> (..., 9). Centimetres matter and so do metres; a bare number shows a network only the latter."""
-    angles = values[..., None] * values.new_tensor(_FREQUENCIES)
+    angles = values[..., None] * _frequencies(values.device)
     return torch.cat([values[..., None].clamp(-15, 15) / 3, angles.sin(), angles.cos()], -1)
 
 
@@ -78,6 +85,9 @@ class MixedTypeEmbedding(nn.Module):
         tokens = F.embedding_bag(labels + self.first, tables, mode="sum", per_sample_weights=(labels > 0).float())
         present = ~values.isnan()
         for name, embedder in self.continuous.items():
-            if len(rows := present[:, COLUMNS[name].start].nonzero()[:, 0]):
-                tokens = tokens.index_add(0, rows, self._gated(embedder(values[rows, COLUMNS[name]])).float())
+            cells, filled = values[:, COLUMNS[name]], present[:, COLUMNS[name].start]
+            if not values.is_cpu:  # picking rows would stall a GPU for longer than embedding them all takes
+                tokens = tokens + self._gated(embedder(cells.nan_to_num())) * filled[:, None]
+            elif len(rows := filled.nonzero()[:, 0]):
+                tokens = tokens.index_add(0, rows, self._gated(embedder(cells[rows])).float())
         return tokens

@@ -100,7 +100,7 @@ class Heads(nn.Module):
 
     def lane(self, query: Tensor, scene: Scene, wall: Tensor, wall_hidden: Tensor, size: Tensor, turn: Tensor) -> Lane:
         """`size` is (N, 2): width and depth in metres."""
-        start, end = scene.corners[torch.arange(len(wall)), FIRST_WALL + wall, :2].unbind(1)
+        start, end = scene.corners[torch.arange(len(wall), device=wall.device), FIRST_WALL + wall, :2].unbind(1)
         length = (end - start).norm(dim=-1)
         cos, sin = ((end - start) / length[:, None]).T[..., None, None]
         x, y = (scene.corners - start[:, None, None]).unbind(-1)
@@ -113,7 +113,7 @@ class Heads(nn.Module):
 
     def offsets(self, lane: Lane) -> Tensor:
         """Logits (N, BINS) for a gap of so many `OFFSET_STEP` between wall and piece."""
-        centres = OFFSET_STEP * torch.arange(BINS) + lane.extent[:, 1:] / 2
+        centres = OFFSET_STEP * torch.arange(BINS, device=lane.length.device) + lane.extent[:, 1:] / 2
         return self.offset(lane.query, lane, 1, centres, _bearings(lane))
 
     def positions(self, lane: Lane, offset: Tensor) -> tuple[Tensor, Tensor]:
@@ -122,7 +122,7 @@ class Heads(nn.Module):
         behind = offset[:, None] - lane.high[..., 1]
         ahead = lane.low[..., 1] - (offset + lane.extent[:, 1])[:, None]
         gaps = torch.stack([behind, ahead, 8 * torch.maximum(behind, ahead)], -1).tanh()
-        centres = lane.length[:, None] * (torch.arange(BINS) + 0.5) / BINS
+        centres = lane.length[:, None] * (torch.arange(BINS, device=offset.device) + 0.5) / BINS
         return self.position(query, lane, 0, centres, torch.cat([_bearings(lane), 2 * gaps], -1)), query
 
     def residuals(self, query: Tensor, bins: Tensor) -> Tensor:

@@ -10,6 +10,7 @@ import safetensors.torch
 import torch
 from safetensors import SafetensorError, safe_open
 from torch import Tensor, nn
+from torch.nn import functional as F
 
 from ..errors import InputError
 from ..files import replacing
@@ -43,13 +44,22 @@ class SBM(nn.Module):
 
     def embed(self, labels: Tensor, values: Tensor, step: Tensor) -> Tensor:
         """(n, 7), (n, 23), (n,) -> (n, width). The room's tokens are step 0: their edge gives their order."""
-        return self.embedding(labels.long(), values) + self.position[step.clamp(max=MOST_STEPS - 1)]
+        return self.embedding(labels.long(), values) + F.embedding(step.clamp(max=MOST_STEPS - 1), self.position)
 
-    def encode(self, labels: Tensor, values: Tensor, real: Tensor, room_type: Tensor) -> Tensor:
+    def read(self, labels: Tensor, values: Tensor, step: Tensor) -> tuple[Tensor, Tensor]:
+        """Padded layouts (B, T, ...) in one pass -> (B, T, width), and which tokens each one sees (B, T, T)."""
+        x = self.embed(labels.flatten(0, 1), values.flatten(0, 1), step.flatten().long()).unflatten(0, step.shape)
+        sees = (labels[:, None, :, 0] > 0) & (step[:, None] <= step[..., None])
+        return self.backbone(x, sees[:, None])[0], sees
+
+    def encode(self, labels: Tensor, values: Tensor, room_type: Tensor) -> Tensor:
         """Encoder-only mode: padded rooms (B, T, ...) and their types (B,), 0 where unknown -> (B, T, width)."""
-        tokens = self.embedding(labels[real].long(), values[real])
-        x = tokens.new_zeros(*real.shape, tokens.shape[-1]).index_put((real,), tokens)
-        x, hidden, lengths = x + self.summary.mode(room_type)[:, None], torch.zeros_like(x), real.sum(1)
+        real = labels[..., 0] > 0
+        x = self.embedding(labels.flatten(0, 1).long(), values.flatten(0, 1)).unflatten(0, real.shape)
+        x = x + self.summary.mode(room_type)[:, None]
+        if not x.is_cpu:
+            return self.backbone(x, real[:, None, None])[0]
+        hidden, lengths = torch.zeros_like(x), real.sum(1)
         for rows in lengths.argsort().split(16):  # rooms of like length, so that little is spent on padding
             span = int(lengths[rows].max())
             hidden[rows, :span] = self.backbone(x[rows, :span], real[rows, None, None, :span])[0]

@@ -1,0 +1,6 @@
+"""For `torchrun -m roomwright_training`."""
+
+from .cli import main
+
+if __name__ == "__main__":
+    raise SystemExit(main())

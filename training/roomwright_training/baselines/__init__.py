@@ -1,0 +1,1 @@
+"""The two networks that the paper compares DDEP with, written from their published descriptions."""

@@ -1,0 +1,65 @@
+"""Files of generated rooms as corpora. Each is tokenised once, and the result kept beside it."""
+
+import hashlib
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from joblib import Parallel, delayed
+
+from roomwright.errors import InputError
+from roomwright.files import replacing
+from roomwright.rooms.jsonl import read_records
+from roomwright.sbm.vocabulary import Vocabulary
+
+from .corpus import Corpus, Example
+from .designer import finished
+from .examples import designed_examples
+from .views import views
+
+
+class Corpora(NamedTuple):
+    placing: Corpus  # for DDEP
+    comparing: Corpus  # for the encoder
+
+    @staticmethod
+    def join(parts: list["Corpora"]) -> "Corpora":
+        return Corpora(*(Corpus.join(list(same)) for same in zip(*parts, strict=True)))
+
+
+def split(folder: Path) -> tuple[Path, list[Path]]:
+    """The shard that is held out, and those to train on."""
+    if len(shards := sorted(folder.glob("*.jsonl"))) < 2:
+        raise InputError(
+            f"{folder} needs two shards or more, as the first is held out; run `roomwright-train generate`"
+        )
+    return shards[0], shards[1:]
+
+
+def read_shards(shards: list[Path], vocabulary: Vocabulary) -> Corpora:
+    """New ones are tokenised on all cores."""
+    kept = [_kept(shard, vocabulary) for shard in shards]
+    if due := [(shard, path) for shard, path in zip(shards, kept, strict=True) if not path.exists()]:
+        Parallel(-1 if len(due) > 2 else 1)(delayed(_tokenise)(*pair, vocabulary) for pair in due)
+    return Corpora.join(list(map(_read, kept)))
+
+
+def _kept(shard: Path, vocabulary: Vocabulary) -> Path:
+    digest = hashlib.sha256(shard.read_bytes() + repr(vocabulary).encode()).hexdigest()
+    return shard.with_suffix(f".{digest[:12]}.npz")
+
+
+def _tokenise(shard: Path, path: Path, vocabulary: Vocabulary) -> None:
+    rooms, rng = [room for _, room in read_records(shard)], np.random.default_rng(list(shard.name.encode()))
+    if problem := next((room.problem for room in rooms if room.problem), None):
+        raise InputError(f"{shard} cannot be trained on: {problem}")
+    placing = Corpus.of([e for room in rooms for e in designed_examples(room, vocabulary, rng)])
+    comparing = Corpus.of([e for room in rooms[::2] for e in views(finished(room), vocabulary, rng)])
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        np.savez(file, *placing.columns, placing.lengths, *comparing.columns, comparing.lengths)
+
+
+def _read(path: Path) -> Corpora:
+    with np.load(path) as file:
+        arrays, n = list(file.values()), len(Example._fields)
+    return Corpora(*(Corpus(Example(*part[:n]), part[n]) for part in (arrays[: n + 1], arrays[n + 1 :])))
