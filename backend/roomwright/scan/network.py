@@ -1,0 +1,49 @@
+"""The scan model, and its weights file."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import safetensors.torch
+from safetensors import SafetensorError, safe_open
+from torch import nn
+
+from ..errors import InputError
+from ..files import replacing
+from .labeller import Labeller
+from .parser import Parser
+from .vocabulary import CATEGORIES
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Config:
+    widths: tuple[int, ...] = (48, 80, 112, 128)  # at 10, 20, 40 and 80 cm
+    width: int = 96  # of a token
+
+
+class ScanModel(nn.Module):
+    def __init__(self, config: Config) -> None:
+        super().__init__()
+        self.config, self.labeller, self.parser = config, Labeller(config.widths), Parser(config.widths, config.width)
+
+
+def save_weights(model: ScanModel, path: Path) -> None:
+    about = {"format_version": FORMAT_VERSION, "config": asdict(model.config), "vocabulary": CATEGORIES}
+    tensors = {name: t.half() if t.dim() > 1 else t for name, t in model.state_dict().items()}
+    with replacing(path) as scratch:
+        scratch.write_bytes(safetensors.torch.save(tensors, {"roomwright.scan": json.dumps(about)}))
+
+
+def load_weights(path: Path) -> ScanModel:
+    try:
+        with safe_open(path, "pt") as file:
+            about = json.loads((file.metadata() or {})["roomwright.scan"])
+        if about["format_version"] > FORMAT_VERSION or tuple(about["vocabulary"]) != CATEGORIES:
+            raise InputError(f"{path} was made by another version of Roomwright")
+        model = ScanModel(Config(**about["config"]))
+        model.load_state_dict(safetensors.torch.load_file(path))
+    except (SafetensorError, OSError, KeyError, ValueError, TypeError, RuntimeError) as error:
+        raise InputError(f"{path} is not a weights file of Roomwright's scan model") from error
+    return model.eval().requires_grad_(False)

@@ -1,0 +1,86 @@
+"""A U-Net over occupied voxels only, in plain torch."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from .voxels import Grid
+
+CHUNK = 512  # voxels whose neighbours fit a CPU's cache
+
+
+def _around(rows: Tensor, neighbours: Tensor) -> Tensor:
+    return rows.index_select(0, neighbours.flatten()).view(len(neighbours), -1)
+
+
+class _Convolve(torch.autograd.Function):
+    """Neighbourhood is mutual, so the backward pass is one more gather, and nothing gathered is stored."""
+
+    @staticmethod
+    def forward(context: Any, x: Tensor, weight: Tensor, neighbours: Tensor) -> Tensor:
+        context.save_for_backward(x, weight, neighbours)
+        rows = F.pad(x, (0, 0, 0, 1))
+        if x.is_cuda:
+            return _around(rows, neighbours) @ weight
+        return torch.cat([_around(rows, some) @ weight for some in neighbours.split(CHUNK)])
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> Any:
+        x, weight, neighbours = context.saved_tensors
+        width, around = x.shape[1], _around(F.pad(gradients[0], (0, 0, 0, 1)), neighbours)
+        mirrored = weight.view(27, width, -1).flip(0).mT.reshape(-1, width)
+        return around @ mirrored, (x.T @ around).view(width, 27, -1).flip(1).transpose(0, 1).reshape_as(weight), None
+
+
+def convolve(x: Tensor, weight: Tensor, grid: Grid) -> Tensor:
+    """(n, C), (27 C, D) -> (n, D)."""
+    return _Convolve.apply(x, weight.to(x.dtype), grid.neighbours)
+
+
+def projection(inputs: int, width: int) -> nn.Module:
+    return nn.Sequential(nn.Linear(inputs, width, bias=False), nn.BatchNorm1d(width))
+
+
+class Block(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.randn(27 * width, width) / (27 * width) ** 0.5)
+        self.mix = nn.Sequential(nn.BatchNorm1d(width), nn.ReLU(inplace=True), nn.Linear(width, width, bias=False))
+
+    def forward(self, x: Tensor, grid: Grid) -> Tensor:
+        return x + self.mix(convolve(x, self.weight, grid))
+
+
+class UNet(nn.Module):
+    """`down` and `up` count the blocks at each level, finest first; it comes back up as far as `up` reaches."""
+
+    def __init__(self, inputs: int, widths: Sequence[int], down: Sequence[int], up: Sequence[int]) -> None:
+        super().__init__()
+        self.stem = nn.Sequential(projection(inputs, 2 * widths[0]), nn.ReLU(), projection(2 * widths[0], widths[0]))
+        self.pools = nn.ModuleList(projection(8 * fine, coarse) for fine, coarse in pairwise(widths))
+        self.down = nn.ModuleList(_stage(width, count) for width, count in zip(widths, down, strict=True))
+        rising = list(pairwise(widths))[-len(up) :]
+        self.spreads = nn.ModuleList(nn.Linear(coarse, 8 * fine, bias=False) for fine, coarse in rising)
+        self.up = nn.ModuleList(_stage(fine, count) for (fine, _), count in zip(rising, up, strict=True))
+        self.norm = nn.BatchNorm1d(rising[0][0])
+
+    def forward(self, x: Tensor, grids: Sequence[Grid]) -> Tensor:
+        x, skips = self.stem(x), []
+        for level, grid in enumerate(grids):
+            x = self.pools[level - 1](grid.packed(x)) if level else x
+            for block in self.down[level].children():
+                x = block(x, grid)
+            skips.append(x)
+        for step in range(-1, -len(self.up) - 1, -1):
+            x = skips[step - 1] + grids[step].unpacked(self.spreads[step](x))
+            for block in self.up[step].children():
+                x = block(x, grids[step - 1])
+        return self.norm(x)
+
+
+def _stage(width: int, count: int) -> nn.Module:
+    return nn.ModuleList(Block(width) for _ in range(count))

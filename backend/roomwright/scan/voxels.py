@@ -1,0 +1,99 @@
+"""Points as 5 cm cells, and the cells as voxels of 10, 20, 40 and 80 cm."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+
+import torch
+from torch import Tensor
+
+CELL = 0.05
+DEPTH = 4
+GEOMETRY = 8 * 4 + 4  # numbers that describe a voxel
+
+# A key packs the scene's number and x, y, z into 16 bits each, so that a neighbour's key is one addition away.
+_SHIFTS, _MIDDLE = (32, 16, 0), 1 << 15
+_AROUND = [(x << 32) + (y << 16) + z for x, y, z in product((-1, 0, 1), repeat=3)]
+_HALVED, _SCENE = 0x7FFF_7FFF_7FFF, -1 << 48
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The occupied cubes of one size, in the order of their keys, and so scene by scene."""
+
+    keys: Tensor  # (n,)
+    level: int  # 0 for cells
+    parent: Tensor  # (finer,): for each point or smaller cube, the cube here that holds it
+    slot: Tensor  # (finer,): the same, times 8, plus which eighth it fills
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    @cached_property
+    def scene(self) -> Tensor:
+        return self.keys >> 48
+
+    @cached_property
+    def centres(self) -> Tensor:
+        at = torch.stack([(self.keys >> shift) & 0xFFFF for shift in _SHIFTS], 1) - (_MIDDLE >> self.level)
+        return (at + 0.5) * (CELL * 2**self.level)
+
+    @cached_property
+    def neighbours(self) -> Tensor:
+        """(n, 27), with n where there is none."""
+        wanted = self.keys + self.keys.new_tensor(_AROUND)[:, None]
+        found = torch.searchsorted(self.keys, wanted, out_int32=True).clamp(max=len(self) - 1)
+        return found.where(self.keys[found] == wanted, len(self)).T.contiguous()
+
+    def coarser(self) -> "Grid":
+        keys, parent = ((self.keys & _SCENE) | ((self.keys >> 1) & _HALVED)).unique(return_inverse=True)
+        eighth = ((self.keys >> 30) & 4) | ((self.keys >> 15) & 2) | (self.keys & 1)
+        return Grid(keys, self.level + 1, parent, parent * 8 + eighth)
+
+    def packed(self, finer: Tensor) -> Tensor:
+        """(finer, C) -> (n, 8 C), with zeros for the empty eighths."""
+        return finer.new_zeros(len(self) * 8, finer.shape[1]).index_copy(0, self.slot, finer).view(len(self), -1)
+
+    def unpacked(self, packed: Tensor) -> Tensor:
+        """(n, 8 C) -> (finer, C)."""
+        return packed.reshape(len(self) * 8, -1).index_select(0, self.slot)
+
+    def mean(self, finer: Tensor) -> Tensor:
+        """(finer, C) -> (n, C)."""
+        counted = torch.cat([finer.float(), finer.new_ones(len(finer), 1, dtype=torch.float)], 1)
+        sums = counted.new_zeros(len(self), counted.shape[1]).index_add(0, self.parent, counted)
+        return sums[:, :-1] / sums[:, -1:]
+
+
+@dataclass(frozen=True)
+class Voxels:
+    cells: Grid
+    grids: tuple[Grid, ...]  # from 10 cm up
+    geometry: Tensor  # (voxels, GEOMETRY)
+    middles: Tensor  # (cells, 3): the mean of each one's points
+
+    @staticmethod
+    def of(points: Tensor, scene: Tensor | int = 0) -> "Voxels":
+        """`points` are in metres, with the floor at zero. How densely they lie plays no part.
+
+        >>> voxels = Voxels.of(torch.tensor([[0.01, 0, 0], [0.02, 0, 0], [0.07, 0, 0], [-0.01, 0, 0]]))
+        >>> len(voxels.cells), [len(grid) for grid in voxels.grids]
+        (3, [2, 2, 2, 2])
+        """
+        at = (points / CELL).floor().long() + _MIDDLE
+        keys, parent = ((scene << 48) + (at[:, 0] << 32) + (at[:, 1] << 16) + at[:, 2]).unique(return_inverse=True)
+        grids = [Grid(keys, 0, parent, parent)]
+        for _ in range(DEPTH):
+            grids.append(grids[-1].coarser())
+        cells, middles, z = grids[0], grids[0].mean(points), grids[1].centres[:, 2:]
+        shape = torch.cat([torch.ones_like(middles[:, :1]), (middles - cells.centres) * (3 / CELL)], 1)
+        height = torch.cat([z.clamp(max=3) / 2, (2 * z).sin(), (2 * z).cos(), (-5 * z.abs()).exp()], 1)
+        return Voxels(cells, tuple(grids[1:]), torch.cat([grids[1].packed(shape), height], 1), middles)
+
+
+def padded(rows: Tensor, scene: Tensor, scenes: int, fill: float = 0) -> Tensor:
+    """Rows in the order of their scenes (n, ...) -> (scenes, most rows, ...)."""
+    within = torch.arange(len(scene), device=scene.device) - torch.searchsorted(scene, scene)
+    most = int(within.max()) + 1
+    flat = rows.new_full((scenes * most, *rows.shape[1:]), fill).index_copy(0, scene * most + within, rows)
+    return flat.unflatten(0, (scenes, most))

@@ -1,0 +1,1 @@
+"""Simulated scans, and the training and measuring of the scan model."""
