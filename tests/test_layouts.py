@@ -122,6 +122,36 @@ def test_a_kitchen_is_a_run_under_a_worktop_that_keeps_the_window_free(size):
     assert all((window & e.footprint.buffer(0.005)).length < 0.02 for e in named(room, "wall cabinet"))
 
 
+def test_a_tv_that_is_there_already_gets_no_second():
+    tv = Entity("tv", (4.9, 2.0), (1.2, 0.2, 0.7), math.pi, z=0.8)
+    assert named(furnished(box_room("living room", 5, 4, entities=(tv,))), "tv", "tv stand") == [tv]
+
+
+@pytest.mark.parametrize("x", [0, 2.6])
+def test_fixtures_share_the_wall_that_backs_onto_a_wet_room(x):
+    door, wet = Opening((0.95, 0), (1.65, 0), swing="out"), Opening((x, 0), (x, 2.8))
+    room = furnished(box_room("bathroom", 2.6, 2.8, doors=(door,), windows=(), wet_walls=(wet,)))
+    backs = [e.at(0, e.size[1] / 2)[0] for e in named(room, "toilet", "washbasin", "vanity")]
+    assert backs == pytest.approx([x, x], abs=0.01)
+
+
+def test_a_classroom_has_a_teachers_desk_that_looks_at_the_class():
+    teachers, pupils, *_ = named(furnished(box_room("classroom", 8.5, 7)), "writing desk", "school desk")[::-1]
+    assert (teachers.category, math.cos(teachers.facing - pupils.facing)) == ("writing desk", pytest.approx(-1))
+
+
+def test_a_canteen_has_one_kitchen_and_tables_throughout():
+    room = furnished(box_room("break room", 15, 10))
+    assert len(named(room, "kitchen sink")) == 1
+    assert len(named(room, "chair")) >= 40
+    assert faults(room) == []
+
+
+def test_a_bed_may_come_nearer_to_a_door_where_it_fits_no_other_way():
+    closet = Opening((1.6, 0.1), (1.6, 3.9), swing="none")
+    assert named(furnished(box_room("single bedroom", 1.6, 4, doors=(closet,))), "single bed")
+
+
 def test_existing_furniture_stays_and_counts():
     bed = Entity("single bed", (3.7, 2.8), (1.0, 2.0, 0.5), -math.pi / 2)
     room = furnished(replace(BEDROOM, entities=(bed,)))

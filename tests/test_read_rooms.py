@@ -147,8 +147,24 @@ def test_columns_beams_and_radiators_are_obstacles():
     building.piece("Group 7", box(-9, -9, 9, 9), 1.0, -3.0, "IfcBuildingElementProxy")
     room = only(building)
     found = {o.kind: (shapely.Polygon(o.polygon).area, o.bottom) for o in room.obstacles}
+    assert found.pop("keep clear") == approx((0.4, 0))
     assert found == {"column": approx((0.09, 0)), "ceiling": approx((1, 2.1)), "other": approx((0.1, 0.2))}
-    assert len(room.obstacles) == 3 and not room.entities
+    assert len(room.obstacles) == 4 and not room.entities
+
+
+@pytest.mark.parametrize("kind", ["IfcFurnishingElement", "IfcBuildingElementProxy", "IfcFlowTerminal"])
+def test_a_radiator_is_known_by_its_name_too(kind):
+    building, _ = one_room()
+    building.piece("Plattenheizkörper 22", box(0, 1, 0.1, 2), 0.8, 0.2, kind)
+    assert area_of(only(building), "keep clear").bounds == approx((0, 1, 0.4, 2))
+
+
+@pytest.mark.parametrize(("neighbour", "walls"), [("WC", [[5, 1, 5, 3]]), ("Bedroom", [])])
+def test_a_wall_is_wet_where_another_wet_room_lies_behind_it(neighbour, walls):
+    building, _ = one_room("Bathroom")
+    building.space(neighbour, box(5.2, 1, 7, 3))
+    bathroom = next(room for room in read_rooms(building.model).rooms if room.name == "Bathroom")
+    assert walls == list(map(ends, bathroom.wet_walls))
 
 
 def test_a_sloped_roof_gives_bands_that_never_overstate_the_headroom():

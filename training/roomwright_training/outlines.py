@@ -17,27 +17,28 @@ KINDS = {
     "main bedroom": (10, 7.5, 28, 2.4, 0.4, 1.3),
     "single bedroom": (7, 5, 18, 1.9, 0.15, 1.1),
     "living room": (10, 10, 70, 2.7, 0.8, 1.8),
-    "dining room": (3, 7, 30, 2.4, 0.8, 1.3),
+    "dining room": (3, 7, 60, 2.4, 0.8, 1.3),
     "living dining": (6, 16, 55, 3.0, 0.8, 2.0),
     "kitchen": (11, 3.5, 26, 1.5, 0.5, 1.0),
     "open-plan living": (7, 20, 75, 3.2, 0.8, 2.4),
     "studio": (1.5, 15, 70, 3.0, 0.6, 1.5),
-    "bathroom": (13, 2.2, 14, 1.2, 0.12, 0.6),
+    "bathroom": (14, 1.5, 14, 1.0, 0.12, 0.6),
     "washroom": (1, 2, 7, 1.2, 0.7, 0.3),
     "toilet": (4, 1.0, 6, 0.85, 0.05, 0.4),
     "public toilet": (3, 4, 32, 1.6, 0.1, 0.5),
     "office": (9, 6, 62, 2.2, 0.3, 1.6),
     "study": (2.5, 5, 22, 2.0, 0.2, 1.1),
     "meeting room": (3, 8, 80, 2.5, 0.4, 1.8),
-    "classroom": (1.5, 28, 100, 4.8, 0.4, 3.0),
-    "break room": (1.5, 6, 90, 1.9, 0.4, 1.0),
-    "waiting room": (1.2, 7, 50, 2.3, 1.2, 1.0),
+    "classroom": (2, 28, 100, 4.8, 0.4, 3.0),
+    "break room": (2.5, 6, 65, 1.9, 0.4, 1.0),
+    "waiting room": (1.5, 7, 60, 2.3, 1.2, 1.0),
     "laundry": (2, 2, 14, 1.2, 0.4, 0.5),
-    "entrance hall": (2.5, 2.5, 22, 1.25, 1.8, 0.3),
+    "entrance hall": (2.5, 2.5, 45, 1.25, 1.8, 0.3),
     "dressing room": (1, 2.5, 12, 1.3, 0.3, 0.2),
     "storage": (1.5, 1.2, 25, 0.9, 0.15, 0.2),
 }
 _OFTEN_OPEN = ("living room", "dining room", "living dining", "kitchen", "open-plan living", "office", "entrance hall")
+_OFTEN_OPEN += ("break room", "waiting room")
 
 
 def random_type(rng: Generator) -> str:
@@ -143,8 +144,10 @@ def _obstacles(rng: Generator, room: Room, windows: tuple[Opening, ...]) -> tupl
             near, far = (low - knee) / slope, (low + 0.4 - knee) / slope
             band = shapely.box(x0, y0 + near, x1, y0 + far) if knee > 0.9 else shapely.box(x0 + near, y0, x0 + far, y1)
             found.append(("ceiling", band, low, 10.0))
-    if rng.random() < 0.06:
-        found += [("other", shapely.LineString([w.a, w.b]).buffer(0.12, cap_style="flat"), 0.1, 0.7) for w in windows]
+    for line in (shapely.LineString([w.a, w.b]) for w in (windows if rng.random() < 0.08 else ())):
+        found.append(("other", line.buffer(0.12, cap_style="flat"), 0.1, 0.7))  # a radiator, or boxed-in pipes
+        if room.area > 8 and line.length < 1.8:
+            found.append(("keep clear", line.buffer(0.42, cap_style="flat"), 0.0, 2.0))
     inside = ((kind, shape & room.shape, bottom, top) for kind, shape, bottom, top in found)
     return tuple(
         Obstacle(kind, ring_of(shape.exterior), bottom, top)

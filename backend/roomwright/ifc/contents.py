@@ -10,13 +10,13 @@ import numpy as np
 import shapely
 
 from ..rooms.catalogue import item_of
-from ..rooms.naming import category_from_name, category_from_words, names_no_kind
+from ..rooms.naming import category_from_name, category_from_words, names_a_radiator, names_no_kind
 from ..rooms.room import OTHER, Entity, Obstacle, Room, Size
 from .authoring import upright
 from .fabric import Fabric, Role, ancestors, footprint, names, text
 from .furniture import PIECE_PSET
 from .meshes import UNREADABLE, Body, Element, shadow, tessellate
-from .obstacles import HEADROOM, obstacle_of
+from .obstacles import HEADROOM, before_radiator, obstacle_of
 from .own_types import origin_from
 from .plans import boxes, frame, left_of, level, main_axis, point, polygons, share
 
@@ -53,6 +53,8 @@ def with_contents(rooms: Sequence[Room], fabric: Fabric) -> list[Room]:
         room = rooms[reached[0]]
         with suppress(*UNREADABLE):  # it is then an obstacle
             label, category = _identify(body, room.elevation)
+            if category == OTHER and _is_radiator(body.element):
+                obstacles[reached[0]] += before_radiator(body, room.shape, room.elevation)
             is_furniture = category != OTHER or body.element.is_a("IfcFurnishingElement")
             if is_furniture and body.bottom > room.elevation - 0.5 and share(body.hull, room.shape) > 0.25:
                 entities[reached[0]] += _existing(body, label, category, room, fabric)
@@ -89,6 +91,11 @@ def with_uses(room: Room) -> Room:
         return piece.category
 
     return replace(room, entities=tuple(e if e.ours else replace(e, category=use(e)) for e in room.entities))
+
+
+def _is_radiator(element: Element) -> bool:
+    classes = (e.is_a() for e in (element, ifcopenshell.util.element.get_type(element)) if e)
+    return any(name.startswith("IfcSpaceHeater") for name in classes) or any(map(names_a_radiator, names(element)))
 
 
 def _is_massing(body: Body, room: Room) -> bool:

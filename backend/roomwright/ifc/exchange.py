@@ -6,7 +6,8 @@ from typing import Any
 from ..rooms.room import Entity, Obstacle, Opening, Room
 from .piece import Record
 
-_PARTS = {"doors": Opening, "windows": Opening, "open_sides": Opening, "obstacles": Obstacle, "entities": Entity}
+_OPENINGS = ("doors", "windows", "open_sides", "wet_walls")
+_PARTS = dict.fromkeys(_OPENINGS, Opening) | {"obstacles": Obstacle, "entities": Entity}
 
 
 def packed(room: Room) -> Record:
@@ -15,7 +16,7 @@ def packed(room: Room) -> Record:
 
 
 def unpacked(record: Record) -> Room:
-    parts = {key: tuple(kind(**_frozen(part)) for part in record[key]) for key, kind in _PARTS.items()}
+    parts = {key: tuple(kind(**_frozen(part)) for part in record.get(key, ())) for key, kind in _PARTS.items()}
     return Room(**_frozen(record | parts))
 
 

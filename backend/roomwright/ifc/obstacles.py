@@ -11,11 +11,12 @@ from ..rooms.room import Obstacle
 from .fabric import ENCLOSING, Fabric, Role, footprint
 from .floors import RISE, voids
 from .meshes import Body, plan_areas, shadow
-from .plans import EMPTY, closed, covering, grown, opened, polygons, share, union
+from .plans import EMPTY, closed, covering, grown, left_of, main_axis, opened, polygons, share, union
 
 HEADROOM = 2.3  # nothing higher is in the way of any piece
 BANDS = (0.0, 0.5, 0.8, 1.1, 1.4, 1.7, 2.0, 2.15, HEADROOM)  # the step at 2.15 lets a wardrobe under
 FLUSH = 0.03  # lower than this is part of the floor
+BEFORE_RADIATOR = 0.3
 LANDING = 0.9  # kept clear at each end of a stair
 
 Kind = Literal["column", "stair", "ceiling", "void", "keep clear", "other"]
@@ -74,6 +75,15 @@ def obstacle_of(body: Body, shape: shapely.Polygon, floor: float) -> list[Obstac
     is_small = body.hull.area < 0.3 and body.top < floor + HEADROOM
     area = body.hull & shape if is_small else _part_in(body, shape, floor + HEADROOM)
     return _obstacles("other", closed(area, 0.3), max(body.bottom - floor, 0.0), body.top - floor)
+
+
+def before_radiator(body: Body, shape: shapely.Polygon, floor: float) -> list[Obstacle]:
+    """The floor that stays clear for a radiator on a wall; one at the ceiling, or its pipework, needs none."""
+    if body.bottom > floor + 1.2 or not 0 < body.hull.area < 1.5:
+        return []
+    step = BEFORE_RADIATOR * left_of(main_axis(body.hull))
+    xy = shapely.get_coordinates(body.hull)
+    return _obstacles("keep clear", shapely.multipoints([*(xy - step), *(xy + step)]).convex_hull & shape, 0.0, 2.0)
 
 
 def _part_in(body: Body, shape: shapely.Polygon, below: float) -> shapely.Geometry:

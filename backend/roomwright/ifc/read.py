@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import ifcopenshell
 
 from ..rooms.guess import type_rooms
+from ..rooms.plumbing import with_wet_walls
 from ..rooms.room import Room
 from .contents import with_contents, with_uses
 from .fabric import Fabric
@@ -31,7 +32,7 @@ def read_rooms(model: ifcopenshell.file) -> Survey:
     rooms = [room_of_space(space, storeys, fabric) for space in model.by_type("IfcSpace")]
     rooms, notes = rooms_from_walls(rooms, storeys, fabric, gaps)
     rooms = [_surveyed(room, fabric, gaps) for room in without_overlaps(rooms)]
-    rooms = [with_uses(room) for room in type_rooms(with_contents(rooms, fabric))]
+    rooms = with_wet_walls([with_uses(room) for room in type_rooms(with_contents(rooms, fabric))])
     if not rooms:
         notes.append("the model has no spaces, and no walls that enclose a room")
     order = {storey.guid: i for i, storey in enumerate(storeys)}

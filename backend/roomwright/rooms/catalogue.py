@@ -20,6 +20,7 @@ class Clearance:
     sides: float = 0.0
     sides_from: float = 0.0  # the side strips start this far from the back, which leaves room for a nightstand
     front_width: float | None = None  # less than the piece's own, as before a bath
+    up_to: float = 0.0  # a tight clearance also serves sizes this wide
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ class Item:
 
     def clearance(self, size: Size) -> Clearance:
         """The smallest size is the last resort, so it may make do with less room."""
-        return self.tight if self.tight and size[0] <= self.sizes[-1][0] else self.clear
+        return self.tight if self.tight and size[0] <= max(self.sizes[-1][0], self.tight.up_to) else self.clear
 
     def nearest_size(self, size: Size) -> int:
         return min(

@@ -48,6 +48,7 @@ class Frame:
             doors=self.openings(room.doors),
             windows=self.openings(room.windows),
             open_sides=self.openings(room.open_sides),
+            wet_walls=self.openings(room.wet_walls),
             obstacles=tuple(sorted(obstacles, key=lambda o: (o.polygon, o.bottom))),
             entities=tuple(sorted(map(self.entity, room.entities), key=lambda e: (e.center, e.z, e.category))),
             room_type=room.room_type,
@@ -70,7 +71,7 @@ def own_frame(room: Room) -> Frame:
     frames = [Frame(room.polygon[i], math.atan2(steps[i, 1], steps[i, 0])) for i in longest]
 
     def look(frame: Frame) -> list:
-        kinds = (room.doors, room.windows, room.open_sides)
+        kinds = (room.doors, room.windows, room.open_sides, room.wet_walls)
         marks = [[p for o in kind for p in (o.a, o.b)] for kind in kinds]
         marks += [[e.center for e in room.entities], [p for o in room.obstacles for p in o.polygon], list(room.polygon)]
         return [sorted(map(frame.point, points)) for points in marks]
@@ -103,6 +104,7 @@ def mirrored(room: Room) -> Room:
         doors=openings(room.doors),
         windows=openings(room.windows),
         open_sides=openings(room.open_sides),
+        wet_walls=openings(room.wet_walls),
         obstacles=tuple(replace(o, polygon=ring(o.polygon)) for o in room.obstacles),
         entities=tuple(map(entity, room.entities)),
     )

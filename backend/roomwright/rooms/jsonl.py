@@ -78,6 +78,7 @@ def _room(named: Room, record: Record) -> Room:
         doors=_openings(record.get("doors")),
         windows=_openings(record.get("windows")),
         open_sides=_openings(record.get("open_sides")),
+        wet_walls=_openings(record.get("wet_walls")),
         obstacles=tuple(map(_obstacle, record.get("obstacles") or ())),
         entities=tuple(map(_entity, record.get("entities") or ())),
         room_type=given if given in ROOM_TYPES else type_from_name(given or ""),

@@ -62,6 +62,10 @@ def names_a_wall(text: str) -> bool:
     return _says(text, _FURNITURE, "wall")
 
 
+def names_a_radiator(text: str) -> bool:
+    return _says(text, _FURNITURE, "radiator")
+
+
 def names_nothing_solid(text: str) -> bool:
     """Whether a proxy is named as lettering, a marker, terrain or entourage."""
     return _says(text, _FURNITURE, "immaterial")

@@ -1,7 +1,7 @@
 """What a room of each type should hold, from `assets/programmes.toml`."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
@@ -21,6 +21,7 @@ class Want:
     max_width: float = math.inf
     last_resort: tuple[str, ...] = ()  # those of `any` that are taken only where the others do not fit
     exact: bool = False  # the user named this very category, so its relatives don't count
+    once: bool = False  # one zone of a large room has it for all
 
     @property
     def name(self) -> str:
@@ -69,11 +70,13 @@ class Programme:
             if want.placed and count < want.least
         )
 
-    def for_zone(self, area: float) -> "Programme":
-        """What one zone of a large room holds. Of what the user asked for, any zone may take all."""
+    def for_zone(self, area: float, placed: Sequence[Entity]) -> "Programme":
+        """What the next zone of a large room holds. Of what the user asked for, any zone may take all."""
         usual = _programme(self.name, area, area).guided({}, self.banned)
         asked = [want for want in self.wants if want.exact]
-        return replace(usual, wants=(*asked, *(w for w in usual.wants if not any(w.met_by & a.met_by for a in asked))))
+        met = [want for want, count in zip(self.wants, self.counts(placed), strict=True) if want.once and count]
+        rest = (want for want in usual.wants if not any(want.met_by & other.met_by for other in (*asked, *met)))
+        return replace(usual, wants=(*asked, *rest))
 
     def guided(self, include: Mapping[str, int], exclude: Iterable[str]) -> "Programme":
         """With the user's wishes: exactly so many of each of `include`, and none of `exclude`."""
@@ -120,9 +123,10 @@ def _programme(name: str, area: float, zone_area: float) -> Programme:
 
 def _want(entry: dict, area: float, zoned: bool) -> Want:
     least, most = entry.get("count", (0, 1))
-    if zoned:
+    once = entry.get("once", False)
+    if zoned and not once:
         most = math.ceil(most * area / 30)  # each zone has its own share
     if "area_each" in entry:
         most = max(least, 1, min(most, int(area / entry["area_each"])))
     fallback, widest = tuple(entry.get("else", ())), entry.get("max_width", math.inf)
-    return Want((*entry["any"], *fallback), least, most, entry.get("worth", 1.0), widest, fallback)
+    return Want((*entry["any"], *fallback), least, most, entry.get("worth", 1.0), widest, fallback, once=once)

@@ -18,7 +18,7 @@ LARGEST_ROOM, MOST_CORNERS = 10_000, 2_000
 
 @dataclass(frozen=True)
 class Opening:
-    """A door, a window or an open side, from jamb to jamb on the room's outline."""
+    """A door, a window, an open side or a wet wall, from jamb to jamb on the room's outline."""
 
     a: Point
     b: Point
@@ -93,6 +93,7 @@ class Room:
     doors: tuple[Opening, ...] = ()
     windows: tuple[Opening, ...] = ()
     open_sides: tuple[Opening, ...] = ()  # stretches of the outline with no wall behind them
+    wet_walls: tuple[Opening, ...] = ()  # stretches with another wet room behind them
     obstacles: tuple[Obstacle, ...] = ()
     entities: tuple[Entity, ...] = ()
     room_type: str | None = None

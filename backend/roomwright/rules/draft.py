@@ -29,9 +29,9 @@ class Draft:
     doubt: float = 0.0  # the proposer's, which counts against the score in the ranking
 
     @staticmethod
-    def of(room: Room, programme: Programme) -> "Draft":
+    def of(room: Room, programme: Programme, cramped: bool = False) -> "Draft":
         """What the room's own furniture already provides is left as its owner chose it."""
-        floor = completed(Floor.of(room), programme)
+        floor = completed(Floor.of(room, cramped), programme)
         counts = programme.counts(floor.entities)
         waiting = (
             i

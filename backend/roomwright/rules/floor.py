@@ -63,8 +63,8 @@ class Floor:
     extras: float = 0.0  # the worth of the optional companions that fitted
 
     @staticmethod
-    def of(room: Room) -> "Floor":
-        site, rows, targets = Site(room), [], list[shapely.Geometry]()
+    def of(room: Room, cramped: bool = False) -> "Floor":
+        site, rows, targets = Site(room, cramped), [], list[shapely.Geometry]()
         solid = [e for e in room.entities if e.top > FLAT]
         for entity in solid:
             claim = claim_of(item_of(entity.category), entity.size, alone=True)

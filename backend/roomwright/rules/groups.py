@@ -66,6 +66,11 @@ def _rows(host: Size, size: Size) -> list[Pose]:
     return [(float(x), float(y), 0) for x in xs for y in ys]
 
 
+def _head(host: Size, size: Size) -> list[Pose]:
+    """Before a class and to one side, looking at it."""
+    return [((host[0] - size[0]) / 2, (host[1] + size[1]) / 2 + 0.5, 2)]
+
+
 ARRANGEMENTS: dict[str, Callable[[Size, Size], list[Pose]]] = {
     "beside": _beside,
     "above": _at_back,
@@ -79,6 +84,7 @@ ARRANGEMENTS: dict[str, Callable[[Size, Size], list[Pose]]] = {
     "circle": _circle,
     "pairs": _pairs,
     "rows": _rows,
+    "head": _head,
 }
 
 

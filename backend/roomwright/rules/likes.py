@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ..rooms.catalogue import item_of
 from .floor import LEAN
 from .geometry import distances, edges_of
 from .spots import AHEAD, BEHIND, Spots
@@ -50,7 +51,24 @@ def _side_light(s: Spots) -> np.ndarray:
 
 
 def _faces_blank_wall(s: Spots) -> np.ndarray:
-    return s.blank[:, AHEAD] @ (0.6, 0.2, 0.2) * between(s.to_walls[:, AHEAD[0]], 2.1, 3.6, 1.2)
+    in_view = s.blank[:, AHEAD] & (s.to_anything[:, AHEAD] > s.to_walls[:, AHEAD] - 0.01)
+    return in_view @ (0.6, 0.2, 0.2) * between(s.to_walls[:, AHEAD[0]], 2.1, 3.6, 1.2)
+
+
+def _wet_wall(s: Spots) -> np.ndarray:
+    """A bath or a shower has its taps on any wall that it touches; other fixtures at their back."""
+    rays = [BEHIND, 0, 1] if s.item.family in ("bathtub", "shower") else [BEHIND]
+    return 1.0 * (s.reach(s.site.wet_walls)[:, rays].min(1) <= LEAN)
+
+
+def _shares_pipes(s: Spots) -> np.ndarray | float:
+    """The share of the room's other fixtures that touch the wall behind this one."""
+    others = [e for e in s.floor.entities if "shares_pipes" in item_of(e.category).likes]
+    if not others:
+        return 0.0
+    _, y = s.own(np.concatenate([e.corners for e in others]))
+    on_wall = (np.abs(y - s.y1[:, None]) < 0.2).reshape(len(y), -1, 4).sum(2) >= 2
+    return on_wall.mean(1)
 
 
 def _flanks_sofa(s: Spots) -> np.ndarray:
@@ -135,6 +153,8 @@ LIKES: dict[str, Like] = {
     "far_from_door": _far_from_door,
     "sees_door": _sees_door,
     "faces_blank_wall": _faces_blank_wall,
+    "wet_wall": _wet_wall,
+    "shares_pipes": _shares_pipes,
     "blank_wall_behind": lambda s: s.blank[:, BEHIND] * between(s.to_walls[:, BEHIND], 0, 2.4, 2.0),
     "flanks_sofa": _flanks_sofa,
     "worktop_beside": _worktop_beside,

@@ -66,7 +66,8 @@ def _covers(s: Spots, x: np.ndarray, y: np.ndarray, fade: float) -> np.ndarray:
 
 def _in_the_way(s: Spots) -> np.ndarray:
     points, weights = s.site.traffic
-    return _covers(s, *s.own(points), 0.45) @ weights
+    cost = _covers(s, *s.own(points), 0.45) @ weights
+    return cost + 0.35 * _covers(s, *s.own(s.site.doorsteps), 0.02).sum(1) if s.site.small else cost
 
 
 def _in_the_view(s: Spots) -> np.ndarray | float:

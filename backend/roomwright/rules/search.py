@@ -113,11 +113,12 @@ def _options(draft: Draft, index: int, places: Places, count: int) -> Iterator[O
 
 
 def persist(start: Draft, propose: Proposer, width: int, count: int) -> list[Draft]:
-    """`search`, and where that leaves out an essential piece, a wider one that begins with it."""
+    """`search`, and where that leaves out an essential piece, a wider one that begins with it, as in a small room."""
     found = search(start, propose, width, count)
     wants = start.programme.wants
     if found[0].lacking:
         first = [i for i in found[0].lacking if not item_of(wants[i].any[0]).fitted]
+        start = Draft.of(start.floor.site.room, start.programme, cramped=True)
         reordered = replace(start, waiting=(*first, *(i for i in start.waiting if i not in first)))
         found += search(reordered, propose, 2 * width, count)
     return distinct(sorted(found, key=_final_rank), count)

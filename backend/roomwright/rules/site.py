@@ -44,9 +44,9 @@ class Blockers(NamedTuple):
 
 
 class Site:
-    def __init__(self, room: Room) -> None:
+    def __init__(self, room: Room, cramped: bool = False) -> None:
         self.room, self.walls, self.area = room, walls_of(room), room.area
-        self.small = self.area < SMALL_ROOM
+        self.small = cramped or self.area < SMALL_ROOM
         shapely.prepare(room.shape)
         self.entrances = [*room.doors, *(_passage(side) for side in room.open_sides if side.width > 0.6)]
         self.obstacles = [(o, shapely.Polygon(o.polygon).buffer(0)) for o in room.obstacles]
@@ -97,6 +97,17 @@ class Site:
         return _segments(self.room.windows)
 
     @cached_property
+    def wet_walls(self) -> np.ndarray:
+        return _segments(self.room.wet_walls)
+
+    @cached_property
+    def doorsteps(self) -> np.ndarray:
+        """Points (n, 2) over the floor before each door that a small room may furnish, but had better not."""
+        across, out = (a.reshape(-1, 1) for a in np.meshgrid(np.linspace(0.04, 0.96, 5), (0.4, 0.72, 0.96)))
+        zones = [self.before(door, DOOR_DEPTH) for door in self.room.doors if self.small]
+        return np.array([a + across * (b - a) + out * (d - a) for a, b, _, d in zones]).reshape(-1, 2)
+
+    @cached_property
     def openings(self) -> np.ndarray:
         """Every stretch of the outline that is no blank wall."""
         return _segments([*self.room.doors, *self.room.windows, *self.room.open_sides])
@@ -110,6 +121,12 @@ class Site:
                 *(segments_of(shape) for o, shape in self.obstacles if o.bottom < 1.0 and o.kind != "keep clear"),
             ]
         )
+
+    @cached_property
+    def no_backing(self) -> np.ndarray:
+        """Edges against which no screen or board can stand: openings, and floor that is kept clear or low."""
+        taken = (shape for o, shape in self.obstacles if o.bottom < 1.3 and o.top > 0.15 and o.kind != "column")
+        return np.concatenate([self.openings, *map(segments_of, taken)])
 
     @cached_property
     def depths(self) -> np.ndarray:

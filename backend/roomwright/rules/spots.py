@@ -62,8 +62,8 @@ class Spots:
 
     @cached_property
     def blank(self) -> np.ndarray:
-        """Which rays end on a wall with no opening there?"""
-        return self.reach(self.site.openings) > self.to_walls + 0.15
+        """Which rays end on a wall with nothing in it or before it?"""
+        return self.reach(self.site.no_backing) > self.to_walls + 0.15
 
     @cached_property
     def gaps(self) -> np.ndarray:

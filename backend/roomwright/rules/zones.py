@@ -62,6 +62,7 @@ def _part(room: Room, shape: shapely.Polygon) -> Room:
         doors=near(room.doors),
         windows=near(room.windows),
         open_sides=near(room.open_sides),
+        wet_walls=near(room.wet_walls),
         obstacles=tuple(o for o in room.obstacles if reach.intersects(shapely.MultiPoint(o.polygon).convex_hull)),
         entities=tuple(e for e in room.entities if reach.intersects(e.footprint)),
     )
