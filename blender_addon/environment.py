@@ -57,6 +57,8 @@ def start(python: str | Path, arguments: list[str], **options: Any) -> subproces
     """A Python process that sees the bundled backend, and nothing of Blender's own paths."""
     variables = {name: value for name, value in os.environ.items() if name != "PYTHONHOME"}
     variables |= {"PYTHONPATH": str(Path(__file__).with_name("backend")), "PYTHONSAFEPATH": "1", "PYTHONUTF8": "1"}
+    if weights := preferences().weights:
+        variables["ROOMWRIGHT_WEIGHTS"] = bpy.path.abspath(weights)
     try:
         return subprocess.Popen([python, *arguments], env=variables, **options)
     except OSError as error:

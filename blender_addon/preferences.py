@@ -3,7 +3,7 @@
 import bpy
 from bpy.props import StringProperty
 
-from . import environment
+from . import environment, worker
 from .packages import TORCH_INDEX
 from .panels import draw_backend
 
@@ -32,10 +32,16 @@ class Preferences(bpy.types.AddonPreferences):
         description="The file of past projects' rooms to search. If empty, the starter library of generated rooms",
         subtype="FILE_PATH",
     )
+    weights: StringProperty(
+        name="Weights",
+        description="A file written by roomwright-train finetune. If empty, the shipped weights",
+        subtype="FILE_PATH",
+        update=lambda *_: worker.stop(),
+    )
 
     def draw(self, context: bpy.types.Context) -> None:
         self.layout.use_property_split = True
-        for name in ("python", "torch_index", "wheels", "room_library"):
+        for name in ("python", "torch_index", "wheels", "room_library", "weights"):
             self.layout.prop(self, name)
         draw_backend(self.layout, context)
 

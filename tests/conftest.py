@@ -4,6 +4,7 @@ import pytest
 from hypothesis import settings
 
 from roomwright.cli import main
+from roomwright_training.generate import generate
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
@@ -15,6 +16,13 @@ def shared():
     folder = Path(__file__).parents[2] / "shared"
     if not folder.is_dir():
         pytest.skip("the real buildings and rooms in ../shared are absent")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def shards(tmp_path_factory):
+    """A folder of generated rooms."""
+    generate(folder := tmp_path_factory.mktemp("rooms"), range(3), 20, None)
     return folder
 
 

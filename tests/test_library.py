@@ -15,7 +15,7 @@ from roomwright.files import ASSETS
 from roomwright.library.store import open_library
 from roomwright.networks import networks
 from roomwright.rooms.jsonl import room_record, write_records
-from roomwright.sbm.model import load_weights, save_weights
+from roomwright.sbm.weights import read_weights, save_weights
 
 QUERY = box_room("bedroom", 4, 3)
 
@@ -92,7 +92,7 @@ def test_a_model_does_not_find_its_own_indexed_rooms(library, tmp_path):
 
 
 def test_new_weights_embed_the_rooms_anew(library, tmp_path):
-    model = load_weights(ASSETS / "sbm.safetensors")
+    model = read_weights(ASSETS / "sbm.safetensors").model
     model.summary.traits[-1].weight.copy_(torch.randn(model.summary.traits[-1].weight.shape))
     save_weights(model, other := tmp_path / "other.safetensors")
     api.index([a := project(tmp_path / "a.jsonl")], library)

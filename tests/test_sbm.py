@@ -1,3 +1,4 @@
+import json
 import math
 
 import pytest
@@ -12,7 +13,7 @@ from roomwright.files import ASSETS
 from roomwright.rooms.programmes import programme_names
 from roomwright.rooms.room import Entity
 from roomwright.rooms.walls import walls_of
-from roomwright.sbm import model as weights
+from roomwright.sbm import weights
 from roomwright.sbm.backbone import stacked
 from roomwright.sbm.tokens import COLUMNS, KINDS, Tokenizer, refer
 from roomwright.sbm.vocabulary import Vocabulary
@@ -22,7 +23,7 @@ ROOM = box_room("bedroom", 4, 3)
 
 @pytest.fixture(scope="module")
 def model():
-    return weights.load_weights(ASSETS / "sbm.safetensors")
+    return weights.read_weights(ASSETS / "sbm.safetensors").model
 
 
 def test_the_shipped_weights_know_every_piece_and_programme(model):
@@ -70,7 +71,7 @@ def test_a_piece_newer_than_the_weights_is_placed_like_its_family():
 
 def test_weights_survive_saving(model, tmp_path):
     weights.save_weights(model, tmp_path / "w.safetensors")
-    again = weights.load_weights(tmp_path / "w.safetensors").state_dict()
+    again = weights.read_weights(tmp_path / "w.safetensors").model.state_dict()
     assert all(torch.equal(tensor, again[name]) for name, tensor in model.state_dict().items())
 
 
@@ -78,12 +79,22 @@ def test_weights_survive_saving(model, tmp_path):
 def test_other_files_are_refused_as_weights(content, tmp_path):
     (path := tmp_path / "w.safetensors").write_bytes(content)
     with pytest.raises(InputError, match="not a Roomwright weights file"):
-        weights.load_weights(path)
+        weights.read_weights(path)
 
 
-def test_weights_from_a_newer_version_are_refused(model, tmp_path, monkeypatch):
-    with monkeypatch.context() as future:
-        future.setattr(weights, "FORMAT_VERSION", 99)
-        weights.save_weights(model, tmp_path / "w.safetensors")
-    with pytest.raises(InputError, match="newer Roomwright"):
-        weights.load_weights(tmp_path / "w.safetensors")
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda about: about.update(format_version=99), "newer Roomwright"),
+        (lambda about: about["vocabulary"]["categories"].append("throne"), "another catalogue: this one has no throne"),
+        (lambda about: about["vocabulary"]["categories"].pop(), "do not match its vocabulary"),
+    ],
+)
+def test_weights_that_do_not_match_are_refused_with_the_cause(change, message, tmp_path):
+    with safetensors.safe_open(shipped := ASSETS / "sbm.safetensors", "pt") as file:
+        change(about := json.loads(file.metadata()[weights.KEY]))
+    safetensors.torch.save_file(
+        safetensors.torch.load_file(shipped), path := tmp_path / "w", {weights.KEY: json.dumps(about)}
+    )
+    with pytest.raises(InputError, match=message):
+        weights.read_weights(path)

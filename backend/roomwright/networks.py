@@ -1,6 +1,6 @@
 """The network in its two roles, loaded once for each weights file, and only when needed: torch is slow to import."""
 
-import hashlib
+import os
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from .sbm.embedder import Embedder
     from .sbm.furnisher import Furnisher
 
+VARIABLE = "ROOMWRIGHT_WEIGHTS"  # names the weights to use where no others are asked for
+
 
 class Networks(NamedTuple):
     furnisher: "Furnisher"
@@ -18,7 +20,7 @@ class Networks(NamedTuple):
 
 
 def networks(weights: AnyPath | None = None) -> Networks:
-    path = Path(weights or ASSETS / "sbm.safetensors")
+    path = Path(weights or os.environ.get(VARIABLE) or ASSETS / "sbm.safetensors")
     return _load(path, path.stat().st_mtime_ns if path.exists() else 0)
 
 
@@ -26,7 +28,8 @@ def networks(weights: AnyPath | None = None) -> Networks:
 def _load(path: Path, modified: int) -> Networks:
     from .sbm.embedder import Embedder
     from .sbm.furnisher import Furnisher
-    from .sbm.model import load_weights
+    from .sbm.habits import TunedFurnisher
+    from .sbm.weights import read_weights
 
-    model = load_weights(path)
-    return Networks(Furnisher(model), Embedder(model, hashlib.sha256(path.read_bytes()).hexdigest()[:16]))
+    model, identity, habits = read_weights(path)
+    return Networks(TunedFurnisher(model, habits) if habits else Furnisher(model), Embedder(model, identity))

@@ -46,6 +46,22 @@ def parser() -> argparse.ArgumentParser:
     fit.add_argument("--bfloat16", action="store_true", help="faster on CPUs that have it, slower on others")
     fit.set_defaults(run=_fit)
 
+    finetune = commands.add_parser("finetune", help="learn a firm's habits from its furnished projects")
+    finetune.add_argument("projects", nargs="+", type=Path, help="furnished models, or folders of them")
+    finetune.add_argument("-o", "--output", type=Path, required=True, help="the weights, as .safetensors")
+    finetune.set_defaults(run=_finetune)
+
+    habits = commands.add_parser("habits", help="tune on some storeys of a model, and compare with its others")
+    habits.add_argument("model", type=Path)
+    habits.add_argument("storeys", nargs="+", help="the names of those to hold out")
+    habits.add_argument("--rooms", type=_count, default=60, help="generated rooms to check as well (default: 60)")
+    habits.set_defaults(run=_habits)
+
+    for each in (finetune, habits):
+        each.add_argument("--minutes", type=_positive, default=8, help="end by then (default: 8)")
+        each.add_argument("--trust", type=_positive, default=1, help="how far habits outvote the rules (default: 1)")
+        each.add_argument("--weights", type=Path, help="start from these instead of the shipped ones")
+
     experiments = commands.add_parser("experiments", help="compare DDEP, its ablations, ATISS and BLT; resumes")
     experiments.add_argument("folder", type=Path, help="generated rooms; the first file is held out")
     experiments.add_argument("-o", "--output", type=Path, required=True, help="a folder for each run's figures")
@@ -106,6 +122,20 @@ def _fit(args: argparse.Namespace) -> None:
     ):
         heads = ", ".join(f"{name} {value:.3f}" for name, value in held_out.items())
         print(f"step {step}: loss {loss:.3f}; held out {sum(held_out.values()):.3f} ({heads})", flush=True)
+
+
+def _finetune(args: argparse.Namespace) -> None:
+    from .finetune import Tuning, finetune
+
+    for line in finetune(args.projects, args.output, Tuning(args.minutes, args.trust, args.weights)):
+        print(line, flush=True)
+
+
+def _habits(args: argparse.Namespace) -> None:
+    from .agreement import habits_table
+    from .finetune import Tuning
+
+    print(habits_table(args.model, args.storeys, args.rooms, Tuning(args.minutes, args.trust, args.weights)))
 
 
 def _experiments(args: argparse.Namespace) -> None:

@@ -10,7 +10,7 @@ from roomwright.rooms.catalogue import item_of
 from roomwright.rooms.frame import mirrored, own_frame
 from roomwright.rooms.programmes import Programme, programme_for
 from roomwright.rooms.room import OTHER, Entity, Room
-from roomwright.rooms.walls import walls_of
+from roomwright.rooms.walls import Walls, walls_of
 from roomwright.rules.floor import LEAN
 from roomwright.sbm.heads import BINS, OFFSET_STEP
 from roomwright.sbm.tokens import Tokenizer, Tokens, refer
@@ -38,7 +38,7 @@ def peoples_examples(room: Room, vocabulary: Vocabulary) -> Iterator[Example]:
     """People's rooms list only some of what stands in them, so they teach where a piece goes but not which."""
     if programme := programme_for(room.room_type, room.area):
         for version in (room, mirrored(room)):
-            placed = _in_order(version, programme)
+            placed = in_order(version, programme)
             if placed:
                 rest = tuple(e for e in version.entities if e not in placed and e.category != OTHER)
                 made = example(replace(version, entities=rest), placed, programme.name, vocabulary)
@@ -47,18 +47,17 @@ def peoples_examples(room: Room, vocabulary: Vocabulary) -> Iterator[Example]:
                 yield made
 
 
-def _in_order(room: Room, programme: Programme) -> list[Entity]:
+def in_order(room: Room, programme: Programme) -> list[Entity]:
     """The pieces that the programme would place and that stand as the model can express."""
-    walls = walls_of(room)
+    walls, wanted = walls_of(room), dict.fromkeys(item.name for want in programme.wants for item in want.placed)
+    return [e for name in wanted for e in room.entities if e.category == name and _expressible(e, walls)]
 
-    def expressible(entity: Entity) -> bool:
-        item, (wall, turn, offset, along) = item_of(entity.category), refer(entity, walls)
-        square = math.cos(entity.facing - walls.angle[wall] - turn * math.pi / 2) > 0.99
-        stands = turn in item.wall_turns if offset <= LEAN else turn == 0 and "free" in item.stands
-        return square and stands and 0 < along < walls.length[wall]
 
-    wanted = dict.fromkeys(item.name for want in programme.wants for item in want.placed)
-    return [e for name in wanted for e in room.entities if e.category == name and expressible(e)]
+def _expressible(entity: Entity, walls: Walls) -> bool:
+    item, (wall, turn, offset, along) = item_of(entity.category), refer(entity, walls)
+    skew = math.cos(entity.facing - walls.angle[wall] - turn * math.pi / 2)
+    stands = turn in item.wall_turns if offset <= LEAN else turn == 0 and "free" in item.stands
+    return (abs(skew) if item.symmetric else skew) > 0.99 and stands and 0 < along < walls.length[wall]
 
 
 def example(room: Room, placed: list[Entity], programme: str | None, vocabulary: Vocabulary) -> Example:

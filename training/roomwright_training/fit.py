@@ -9,8 +9,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from roomwright.sbm.model import SBM, Config, load_weights, save_weights
+from roomwright.sbm.model import SBM, Config
 from roomwright.sbm.vocabulary import Vocabulary
+from roomwright.sbm.weights import read_weights, save_weights
 
 from .augment import turned
 from .checkpoints import resume, save_checkpoint
@@ -65,7 +66,7 @@ def fit(
     """Yields the step, the training loss and the held-out losses each time that it has saved."""
     with process_group() as (rank, processes):
         torch.manual_seed(rank)
-        model = load_weights(start) if start else SBM(Vocabulary.current(), config)
+        model = read_weights(start).model if start else SBM(Vocabulary.current(), config)
         trainer = Trainer(model, partial(_losses, bfloat16=bfloat16), schedule)
         checkpoint = weights.with_suffix(".checkpoint")
         best = resume(trainer, checkpoint) if checkpoint.exists() else math.inf

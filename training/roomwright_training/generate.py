@@ -18,11 +18,11 @@ from .real_rooms import real_outlines
 REAL_SHARE = 0.12
 
 
-def designed_room(rng: np.random.Generator, outlines: list[Room]) -> Room:
+def designed_room(rng: np.random.Generator, outlines: list[Room], room_type: str | None = None) -> Room:
     """A room whose entities are what the model would place, in order: runs and groups stand for their parts."""
     while True:
         real = outlines and rng.random() < REAL_SHARE
-        room = outlines[rng.integers(len(outlines))] if real else random_room(rng, random_type(rng))
+        room = outlines[rng.integers(len(outlines))] if real else random_room(rng, room_type or random_type(rng))
         programme = programme_for(room.room_type, room.area)
         if programme and (anchors := design(room, programme, rng).floor.anchors):
             return replace(room, entities=anchors)

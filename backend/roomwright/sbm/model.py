@@ -1,26 +1,19 @@
-"""The Small Building Model, and its weights file."""
+"""The Small Building Model."""
 
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
-from pathlib import Path
+from dataclasses import dataclass
 
-import safetensors.torch
 import torch
-from safetensors import SafetensorError, safe_open
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from ..errors import InputError
-from ..files import replacing
 from .backbone import Backbone
 from .embedding import MixedTypeEmbedding
 from .heads import Heads
 from .summary import Summary
 from .vocabulary import Vocabulary
 
-FORMAT_VERSION = 1
 MOST_STEPS = 24  # later pieces share the last position
 
 
@@ -76,25 +69,3 @@ def one_thread() -> Iterator[None]:
             yield
     finally:
         torch.set_num_threads(threads)
-
-
-def save_weights(model: SBM, path: Path) -> None:
-    about = {"format_version": FORMAT_VERSION, "config": asdict(model.config), "vocabulary": asdict(model.vocabulary)}
-    tensors = {name: tensor.half() for name, tensor in model.state_dict().items()}
-    with replacing(path) as scratch:
-        scratch.write_bytes(safetensors.torch.save(tensors, {"roomwright.sbm": json.dumps(about)}))
-
-
-def load_weights(path: Path) -> SBM:
-    if not path.is_file():
-        raise InputError(f"the weights file {path} does not exist")
-    try:
-        with safe_open(path, "pt") as file:
-            about = json.loads((file.metadata() or {})["roomwright.sbm"])
-        if about["format_version"] > FORMAT_VERSION:
-            raise InputError(f"{path} was made by a newer Roomwright; upgrade to use it")
-        model = SBM(Vocabulary(**about["vocabulary"]), Config(**about["config"]))
-        model.load_state_dict(safetensors.torch.load_file(path))
-    except (SafetensorError, OSError, KeyError, ValueError, TypeError, RuntimeError) as error:
-        raise InputError(f"{path} is not a Roomwright weights file") from error
-    return model.eval().requires_grad_(False)
