@@ -36,7 +36,7 @@ class Preferences(bpy.types.AddonPreferences):
         name="Weights",
         description="A file written by roomwright-train finetune. If empty, the shipped weights",
         subtype="FILE_PATH",
-        update=lambda *_: worker.stop(),
+        update=lambda self, context: worker.stop(),
     )
 
     def draw(self, context: bpy.types.Context) -> None:
