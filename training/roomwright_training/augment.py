@@ -19,4 +19,4 @@ def turned(batch: Batch, rng: np.random.Generator) -> Batch:
     corners = (corners.view(np.complex64) * spin[..., None]).view(np.float32)
     edge, walls = labels[..., EDGE], (labels[..., 0] == KINDS.index("wall")).sum(1, keepdims=True)
     labels[..., EDGE] = np.where(edge > 0, (edge + rng.integers(walls)) % walls + 1, 0)
-    return Batch(*map(torch.from_numpy, (labels, values, corners)), batch.step, batch.targets)
+    return Batch._make([*map(torch.from_numpy, (labels, values, corners)), *batch[3:]])

@@ -16,7 +16,7 @@ class Habits(NamedTuple):
 class TunedFurnisher(Furnisher):
     def __init__(self, model: SBM, habits: Habits) -> None:
         super().__init__(model)
-        self._tuned = dict.fromkeys(habits.programmes, Furnisher(habits.model))
+        self._tuned, self._taught = Furnisher(habits.model), habits.programmes
 
     def layouts(self, room: Room, programme: Programme, seed: int = 0) -> list[Layout]:
-        return self._tuned.get(programme.name, super()).layouts(room, programme, seed)
+        return (self._tuned.layouts if programme.name in self._taught else super().layouts)(room, programme, seed)

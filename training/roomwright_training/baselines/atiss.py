@@ -61,7 +61,7 @@ class ATISS(Baseline):
         return found
 
     def boxes(self, plan: Tensor, rng: np.random.Generator) -> Boxes:
-        boxes = Boxes(*torch.zeros(2, 1, SLOTS, dtype=torch.long), torch.zeros(1, SLOTS, 3))
+        boxes = Boxes(torch.zeros(1, SLOTS).long(), torch.zeros(1, SLOTS).long(), torch.zeros(1, SLOTS, 3))
         category, size, pose = (column[0] for column in boxes)
         for slot in range(SLOTS):
             hidden = self._hidden(plan, boxes)[0, slot]
