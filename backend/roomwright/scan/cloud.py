@@ -8,6 +8,7 @@ import numpy as np
 from ..errors import InputError
 
 MAX_POINTS = 100_000_000
+SEED = 0x5CA9  # not 0, with which a generated cloud may have been drawn
 STRAY = 10  # a point is stray beyond this many times the radius that holds 98% of the cloud
 
 
@@ -57,8 +58,9 @@ def cloud_of(points: np.ndarray, colours: np.ndarray | None = None) -> Cloud:
 
 def middle_of(points: np.ndarray) -> np.ndarray:
     """Near the geometric median, which ignores strays and, unlike the median of each axis, turns with the points."""
-    middle = points.mean(axis=0)
-    for _ in range(12):
+    few = points[some(len(points), 40)]
+    middle = few[np.median(np.linalg.norm(few[:, None] - few, axis=2), axis=1).argmin()]
+    for _ in range(6):
         distances = np.linalg.norm(points - middle, axis=1)
         middle = middle + np.average(points - middle, axis=0, weights=1 / (distances + np.median(distances) + 1e-30))
     return middle
@@ -68,7 +70,7 @@ def some(total: int, count: int) -> np.ndarray:
     """Rising indices of at most `count` of `total` items: always the same, and in step with no scanner's rows."""
     if total <= count:
         return np.arange(total)
-    return ((np.arange(count) + np.random.default_rng(0).random(count)) * (total / count)).astype(np.int64)
+    return ((np.arange(count) + np.random.default_rng(SEED).random(count)) * (total / count)).astype(np.int64)
 
 
 def parts(total: int, size: int = 1 << 16) -> list[slice]:

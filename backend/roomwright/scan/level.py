@@ -9,7 +9,7 @@ from ..errors import InputError
 from .cloud import Cloud, Photograph, parts, some
 from .frame import SWAPS, Frame
 from .levelling.cells import one_a_cell
-from .levelling.directions import plumbed, upright_axes
+from .levelling.directions import floor_normal, plumbed, upright_axes
 from .levelling.evidence import objection
 from .levelling.patches import Patches, patches_of
 from .levelling.stance import UNITS, stances
@@ -58,7 +58,7 @@ class Levelled:
 def level(cloud: Cloud, hints: Hints = Hints()) -> Levelled:
     """Raises InputError for a cloud that is no room."""
     frame, patches = _stood_up(cloud, hints)
-    lift = frame.result(frame.middle)[2]
+    lift = float(frame.result(frame.middle)[2])
     storeys = storeys_of(patches, None if hints.floor is None else hints.floor - lift)
     if None in (hints.up, hints.unit, hints.floor) and (reason := objection(patches, storeys)):
         raise _no_room(reason)
@@ -89,6 +89,10 @@ def _stood_up(cloud: Cloud, hints: Hints) -> tuple[Frame, Patches]:
         patches, middle = patches_of(cloud.points, SPACING / best.unit)
         up = plumbed(patches, up)
     frame = Frame(up, best.unit, middle)
+    upright = patches.turned(frame.axes, frame.unit)
+    if upright.standing.any():
+        up = floor_normal(upright, [storey.floor for storey in storeys_of(upright)]) @ frame.axes
+        frame = replace(frame, up=up)
     x, y, _ = frame.upright @ upright_axes(up, patches)[0]
     frame = replace(frame, turn=math.atan2(y, x) if hints.heading is None else math.radians(hints.heading))
     patches = patches.turned(frame.axes, frame.unit)

@@ -1,6 +1,7 @@
 """XYZ and PTS: a point a line."""
 
 import re
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -8,77 +9,90 @@ import numpy as np
 from ...errors import InputError
 from ..cloud import Cloud, check_count, cloud_of
 
-NUMBER = r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|nan|inf)"
-ROW = re.compile(rf"(?:^|\s){NUMBER}\s+{NUMBER}\s+{NUMBER}(?:\s|$)", re.IGNORECASE)
-COUNT = re.compile(r"\n *(\d+) *(?=\n)")  # PTS opens each station with its number of points
-BLOCK = 1 << 23
+NUMBER = re.compile(r"\s*[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf)\s*", re.IGNORECASE)
+# PTS opens each station with its number of points. Rows of separators alone come from spreadsheets.
+NO_ROW = re.compile(r"\n[ \t]*(\d*)[ \t,;]*(?=\n)")
+BLOCK = 1 << 23  # characters
+
+
+@dataclass(frozen=True)
+class Dialect:
+    delimiter: str | None  # None for any blanks
+
+    def plain(self, text: str) -> str:
+        """Commas are decimal wherever something else parts the columns."""
+        return text.replace('"', "") if self.delimiter == "," else text.replace('"', "").replace(",", ".")
+
+    def fields(self, line: str) -> list[str]:
+        return self.plain(line).partition("#")[0].split(self.delimiter)
+
+    def numeric(self, line: str) -> list[int]:
+        return [n for n, field in enumerate(self.fields(line)) if NUMBER.fullmatch(field)]
+
+
+DIALECTS = [Dialect(delimiter) for delimiter in (";", "|", "\t", None, ",")]
 
 
 def read_text(path: Path) -> Cloud:
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         text = file.read(BLOCK) + file.readline()
-        lines = text[: 1 << 16].splitlines()
-        table = _separators(lines[:-1] or lines)
-        lines = [line.translate(table).split() for line in lines]
-        first, numeric = _first_row(lines)
-        names = next((line for line in reversed(lines[:first]) if len(line) >= 3), [])
-        declared = sum(int(line[0]) for line in lines[:first] if len(line) == 1 and line[0].isdecimal())
-        text, blocks = text.split("\n", first)[-1], []
+        lines = text.split("\n", 300)[:300]
+        dialect, first = _beginning(lines)
+        names = next((line for line in reversed(lines[:first]) if len(re.findall(r"[^\W\d]+", line)) >= 3), "")
+        declared = sum(int(line) for line in lines[:first] if line.strip().isdecimal())
+        text, blocks, columns = text.split("\n", first)[-1], [], []
         while text:
-            counts_and_rows = COUNT.split(f"\n{text.translate(table)}")
-            declared += sum(map(int, counts_and_rows[1::2]))
-            if (rows := "".join(counts_and_rows[::2])).strip():
-                blocks.append(_numbers(rows, numeric))
-            check_count(max(declared, sum(map(len, blocks))))
+            rows_and_counts = NO_ROW.split(f"\n{dialect.plain(text)}\n")
+            declared += sum(int(count) for count in rows_and_counts[1::2] if count)
+            if rows := "".join(rows_and_counts[::2]).split("\n")[1:-1]:
+                columns = columns or _columns(dialect.fields(names.lstrip("#/ ")), rows[:300], dialect)
+                numbers = _numbers(rows, columns, dialect)
+                blocks.append((numbers[:, :3].copy(), numbers[:, 3:].astype(np.float32)))
+            count = sum(len(points) for points, _ in blocks)
+            check_count(max(declared, count))
             text = file.read(BLOCK) + file.readline()
-    if (count := sum(map(len, blocks))) < declared and path.suffix.lower() == ".pts":
+    if count < declared and path.suffix.lower() == ".pts":
         raise InputError(f"it is cut short: it announces {declared:,} points and holds {count:,}")
-    position, colour = _columns([names[n] for n in numeric if n < len(names)], blocks[0])
-    colours = np.concatenate([block[:, colour].astype(np.float32) for block in blocks]) if colour else None
-    return cloud_of(np.concatenate([block[:, position] for block in blocks]), colours)
+    points, colours = map(np.concatenate, zip(*blocks, strict=True))
+    blocks.clear()
+    return cloud_of(points, colours if colours.size else None)
 
 
-def _separators(lines: list[str]) -> dict[int, int]:
-    """A table that leaves numbers with blanks between. Commas are decimal where something else parts the columns."""
-    last = next((line for line in reversed(lines) if len(re.findall(r"\d+", line)) >= 3), "").replace('"', "")
-    fields = re.split(r"[;|\s]+", last.strip())
-    decimal = len(fields) >= 3 and not any(field.startswith(",") or field.endswith(",") for field in fields)
-    return str.maketrans(',;|"\t', f"{'.' if decimal else ' '}    ")
+def _beginning(lines: list[str]) -> tuple[Dialect, int]:
+    """The dialect that finds most numbers, and the first line that is a point."""
+    counts = np.array([[len(dialect.numeric(line)) for line in lines] for dialect in DIALECTS])
+    counts[counts < 3] = 0
+    best = int(np.argmax(np.sum(counts, axis=1)))
+    if not counts[best].any():
+        raise InputError("it holds no points: no line of UTF-8 text has three numbers")
+    return DIALECTS[best], int(np.flatnonzero(counts[best])[0])
 
 
-def _first_row(lines: list[list[str]]) -> tuple[int, list[int]]:
-    """Where the points begin, and which of their columns are numbers."""
-    for index, line in enumerate(lines):
-        if ROW.search(" ".join(line)) and not line[0].startswith(("#", "//")):
-            return index, [n for n, field in enumerate(line) if re.fullmatch(NUMBER, field, re.IGNORECASE)]
-    raise InputError("it holds no points: no line of UTF-8 text has three numbers")
-
-
-def _numbers(rows: str, columns: list[int]) -> np.ndarray:
+def _numbers(rows: list[str], columns: list[int], dialect: Dialect) -> np.ndarray:
     try:
-        return np.loadtxt(rows.split("\n"), usecols=columns, ndmin=2)
+        return np.loadtxt(rows, delimiter=dialect.delimiter, usecols=columns, ndmin=2)
     except ValueError as error:
-        for line in rows.split("\n"):
-            fields = line.partition("#")[0].split()
-            if fields and not all(n < len(fields) and re.fullmatch(NUMBER, fields[n], re.IGNORECASE) for n in columns):
-                raise InputError(f"the line '{line[:60].strip()}' lacks some of the {len(columns)} numbers") from error
-        raise
+        broken = next(row for row in rows if not row.startswith("#") and not set(columns) <= set(dialect.numeric(row)))
+        raise InputError(f"it is cut short or damaged: the line '{broken[:60].strip()}' lacks a number") from error
 
 
-def _columns(names: list[str], rows: np.ndarray) -> tuple[list[int], list[int]]:
-    """Those of position and of colour: by the header, or else the first three and the likeliest three after them."""
-    names = [re.sub(r"[(\[].*|[^a-z]", "", name.lower()) for name in names]
+def _columns(names: list[str], rows: list[str], dialect: Dialect) -> list[int]:
+    """Those of X, Y and Z, then of any colour: by the header, or else the first numbers and the likeliest after."""
+    names = [re.sub(r"[(\[].*|[^a-z]", "", name.lower()) for name in names if not re.fullmatch(r"[(\[].*", name)]
 
     def named(*choices: str) -> list[int]:
         return next(([names.index(n) for n in c.split()] for c in choices if set(c.split()) <= set(names)), [])
 
-    position = named("x y z", "easting northing elevation", "easting northing height") or [0, 1, 2]
+    numeric = dialect.numeric(rows[0])
+    position = named("x y z", "easting northing elevation", "easting northing height")
     if colour := named("r g b", "red green blue"):
-        return position, colour
-    rows, spreads = rows[:5000], {}
-    for start in range(max(position) + 1, rows.shape[1] - 2):
-        three = rows[:, start : start + 3]
-        if three.min() >= 0 and 1 < three.max() <= 65535 and not (three % 1).any():
+        return (position or numeric[:3]) + colour
+    numbers = _numbers([row for row in rows if dialect.numeric(row) == numeric], numeric, dialect)
+    numbered = int(len(numeric) > 3 and len(numbers) > 3 and (np.diff(numbers[:, 0]) == 1).all())
+    position, spreads = position or numeric[numbered : numbered + 3], {}
+    for start in range(len(numeric) - 2):
+        three = numbers[:, start : start + 3]
+        if numeric[start] > max(position) and three.min() >= 0 and 1 < three.max() <= 65535 and not (three % 1).any():
             spreads[start] = np.ptp(three, axis=1).mean()  # channels go together; an intensity beside them does not
-    start = min(spreads, key=lambda start: spreads[start], default=0)
-    return position, [start, start + 1, start + 2] if spreads else []
+    start = min(spreads, key=lambda start: spreads[start], default=len(numeric))
+    return position + numeric[start : start + 3]

@@ -1,6 +1,9 @@
 """Points on a grid."""
 
 import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import cKDTree
 
 from ..cloud import parts
 
@@ -24,3 +27,15 @@ def one_a_cell(points: np.ndarray, size: float) -> np.ndarray:
     order = np.argsort(keys)  # several times faster than the stable sort of np.unique
     keys = keys[order]
     return np.sort(np.minimum.reduceat(order, np.flatnonzero(np.r_[True, keys[1:] != keys[:-1]])))
+
+
+def clusters_of(points: np.ndarray, size: float) -> np.ndarray:
+    """A label for each point, which it shares with those in touching cells.
+
+    >>> clusters_of(np.array([[0.5, 0], [1.5, 1], [3.5, 0]]), 1.0).tolist()
+    [0, 0, 1]
+    """
+    _, first, cell = np.unique(keys_of(points, size), return_index=True, return_inverse=True)
+    pairs = cKDTree(np.floor(points[first] / size)).query_pairs(1.8, output_type="ndarray")
+    graph = coo_array((np.ones(len(pairs), bool), pairs.T), shape=(len(first), len(first)))
+    return connected_components(graph, directed=False)[1][cell]

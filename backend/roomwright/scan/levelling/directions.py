@@ -35,6 +35,20 @@ def plumbed(patches: Patches, line: np.ndarray) -> np.ndarray:
     return line
 
 
+def floor_normal(patches: Patches, floors: list[float]) -> np.ndarray:
+    """For patches that are nearly upright. A floor's whole breadth gives its slope better than its patches do."""
+    points, areas = patches.points[patches.lying], patches.areas[patches.lying]
+    nearest = np.abs(points[:, 2:] - floors).argmin(axis=1)
+    terms = np.column_stack([points[:, :2], np.eye(len(floors))[nearest]])
+    rise, fit = points[:, 2] - np.take(floors, nearest), np.zeros(terms.shape[1])
+    doubt = np.diag([0.7, 0.7, *[1e-6] * len(floors)])  # so that a scrap of floor changes little
+    for width in (0.08, 0.06, 0.04, 0.03, 0.03):
+        weighted = terms.T * areas * np.exp(-(((rise - terms @ fit) / width) ** 2) / 2)
+        fit = np.linalg.solve(weighted @ terms + doubt, weighted @ rise)
+    normal = np.array([-fit[0], -fit[1], 1])
+    return normal / np.linalg.norm(normal)
+
+
 def upright_axes(up: np.ndarray, patches: Patches) -> np.ndarray:
     """Rows X, Y and Z, with Z along `up` and the main walls along X and Y."""
     x = np.cross(np.eye(3)[np.abs(up).argmin()], up)

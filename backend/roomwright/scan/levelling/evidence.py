@@ -8,53 +8,70 @@ import numpy as np
 from ..cloud import some
 from .cells import keys_of
 from .patches import Patches
-from .storeys import Storey
+from .storeys import HEADROOM, Storey
 
 HEIGHTS = [1.2, 1.9, 2.3, 3.1, 4.0, 6.0, 12.0, 30.0], [-8, -3, 0, 0, -1.5, -3, -5, -9]  # of a storey
 WIDTHS = [0.5, 1.2, 2.0, 3.0, 40.0, 300.0], [-8, -2, -0.5, 0, 0, -5]  # of the plan, the shorter way
 TOPS = [0.15, 0.3, 0.4, 0.95, 1.2, 2.0], [-1, -0.3, 1, 1, -0.5, -1]  # of seats, beds, tables and worktops
+STANDING = [0.9, 1.3, 2.0, 2.5], [1, 0.25, 0.15, 0.05]  # by height over the floor; no logarithms
+HANGING = [0.4, 0.8], [0.3, 0]  # by depth under the ceiling
 
 
-def cues(patches: Patches, storeys: list[Storey]) -> dict[str, float]:
+def cues(patches: Patches, storeys: list[Storey], things: np.ndarray) -> dict[str, float]:
+    """`things` is what `things_of` gives."""
     points, areas, lying = patches.points, patches.areas, patches.lying
     floors, ceilings = np.array([(storey.floor, storey.ceiling) for storey in storeys]).T
     widths = np.ptp(np.quantile(points[:, :2], [0.01, 0.99], axis=0), axis=0)
-    top = np.quantile(points[:, 2], 0.99)
     if not storeys[-1].ceiling_area:
-        ceilings[-1] = top
-    storey = (np.searchsorted(floors, points[:, 2] + 0.1) - 1).clip(0)
-    rise, height = points[:, 2] - floors[storey], (ceilings - floors)[storey].clip(0.1)
-    indoors = (rise > 0.15) & (rise < height - 0.15)
-    plan = keys_of(np.column_stack([points[:, :2], storey]), max(0.25, 3 * patches.spacing))
-    sloping = ~lying & ~patches.standing & (patches.flatness > 0.7)
-    low, high = (np.unique(plan[indoors & ~sloping & half]) for half in (rise < 0.45 * height, rise > 0.55 * height))
-    both = len(np.intersect1d(low, high, assume_unique=True))
-    footprint = len(np.unique(plan)) * max(0.25, 3 * patches.spacing) ** 2
-    tops = lying & indoors
-    seen = storeys[-1].ceiling_area > 0
+        ceilings[-1] = max(np.quantile(points[:, 2], 0.99), floors[-1] + HEADROOM)
+    storey = (np.searchsorted(floors, points[:, 2] + 0.15) - 1).clip(0)
+    rise, height = points[:, 2] - floors[storey], (ceilings - floors)[storey]
+    indoors = (rise > 0.12) & (rise < height - 0.12)
+    plan = len(np.unique(keys_of(np.column_stack([points[:, :2], storey]), 0.4))) * 0.4**2
+    loose = indoors & (things >= 0)
+
+    def mean(values: np.ndarray, among: np.ndarray, doubt: float) -> float:
+        """Nearer to 0 where there is little surface to judge by."""
+        return float(areas[among] @ values[among] / (areas[among].sum() + doubt * plan))
+
+    liking = _liking(rise, height)
+    tall = float(np.median(height))
+    usual = _liking(np.linspace(0.15, tall - 0.15, 40), tall).mean()
+    feet = np.full(things.max() + 2, np.inf)
+    np.minimum.at(feet, things, rise)
     return {
-        "plumb": 8 * (_squareness(patches) - 1),
-        "height": float(np.interp(np.maximum(ceilings - floors, 0 if seen else 1.9), *HEIGHTS).mean()),
+        "plumb": 12 * (_squareness(patches) - 1),
+        "height": float(np.interp(ceilings - floors, *HEIGHTS).mean()),
         "width": float(np.interp(widths.min(), *WIDTHS)),
         "storeys": -1.5 * (len(storeys) > 1),
-        # Things stand on the floor, and little hangs from the ceiling.
-        "gravity": 2 * float(np.log((len(low) - 0.85 * both + 2) / (len(high) - 0.85 * both + 2))),
-        "tops": 3 * float(areas[tops] @ np.interp(rise[tops], *TOPS) / (areas[tops].sum() + 0.03 * footprint)),
-        "floor": float(np.log(0.1 + min(sum(storey.floor_area for storey in storeys) / footprint, 0.4))),
+        # Things are mostly low, touch the floor, and have tops that one can sit or work at.
+        "low": 4 * mean(np.log(liking / usual), loose, 0.05),
+        "feet": 2 * mean(np.where(feet[things] < 0.25, 1, -1), loose, 0.05),
+        "tops": 2 * mean(np.interp(rise, *TOPS), loose & lying, 0.03),
+        # A floor is one plane with nothing under it, where a wall has steps, reveals and doorways.
+        "steps": -2 * mean(np.where(rise < height - 0.7, 1, 0.3), lying & indoors & ~loose, 0.1),
+        "beneath": -2 * mean(np.ones(len(rise)), (rise < -0.06) & (rise > -1), 0.03),
+        "floor": float(np.log(0.1 + min(sum(storey.floor_area for storey in storeys) / plan, 0.4))),
     }
+
+
+def _liking(rise: np.ndarray, height: np.ndarray | float) -> np.ndarray:
+    """How usual loose things are at each height over the floor."""
+    return np.maximum(np.interp(rise, *STANDING), np.interp(height - rise, *HANGING))
 
 
 def objection(patches: Patches, storeys: list[Storey]) -> str | None:
     """Why this is no room, if it is none."""
-    floored = any(storey.floor_area > 1 for storey in storeys)
-    roofed = any(storey.ceiling_area > 1 for storey in storeys)
+    floored = any(storey.floor_area > 0.5 for storey in storeys)
+    roofed = any(storey.ceiling_area > 0.5 for storey in storeys)
     if _squareness(patches) < (0.4 if floored or roofed else 0.75):
         return "too little of it is level or upright"
     rise = patches.points[:, 2] - storeys[0].floor
     tops = patches.areas[patches.lying & (rise > 0.35) & (rise < 1.1)].sum()
     furnished = tops > 1 and patches.areas[patches.standing & (rise > 1.5)].sum() > 0.5
+    closed = roofed and patches.areas[patches.standing].sum() > 3
     # A round room has no flat wall, and the scan of a crowded one may show none.
-    if not (floored and (roofed or furnished)) and len(list(islice(_walls(patches, storeys[0].floor), 2))) < 2:
+    if not (floored and (closed or furnished)) and len(list(islice(_walls(patches, storeys[0].floor), 2))) < 2:
         return "it shows neither two walls nor a furnished floor"
     return None
 

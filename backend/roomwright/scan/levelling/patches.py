@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import cKDTree
 
-from ..cloud import middle_of, some
+from ..cloud import SEED, middle_of, some
 from .cells import one_a_cell
 
 NEIGHBOURS = 14
@@ -56,7 +56,7 @@ def _patches(sample: np.ndarray, axes: np.ndarray, spacing: float) -> Patches:
     even = sample[kept]
     share = min(1.0, max(9000 / len(even), 0.15))
     # Each point of the sample has its own lot, so that one more or less among the kept changes no other's.
-    centres = even[np.random.default_rng(0).random(len(sample))[kept] < share]
+    centres = even[np.random.default_rng(SEED).random(len(sample))[kept] < share]
     normals, flatness, radii = planes_at(centres, even)
     areas = np.pi * np.minimum(radii, 3 * np.median(radii)) ** 2 / NEIGHBOURS / share
     return Patches(centres, normals, flatness, areas, spacing)

@@ -11,11 +11,12 @@ from .directions import plumb_lines, plumbed, upright_axes
 from .evidence import cues
 from .patches import Patches
 from .storeys import storeys_of
+from .things import things_of
 
 UNITS = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254, "ft": 0.3048}
 # Log odds before the points are looked at.
 UNIT_ODDS = {1.0: 0.0, 0.001: -1.0, 0.01: -1.5, 0.3048: -2.5, 0.0254: -3.0}
-AXIS_ODDS = {"z": -1.0, "y": -1.5, "-y": -2.5, "-z": -2.5, "x": -3.0, "-x": -3.0}  # 0 for the format's usual one
+AXIS_ODDS = {"z": -1.0, "y": -1.0, "-y": -2.0, "-z": -2.0, "x": -2.5, "-x": -2.5}  # 0 for the format's usual one
 EXTENTS = 1.2, 150.0  # metres, from the lowest point to the highest
 
 
@@ -40,14 +41,13 @@ def stances(cloud: Cloud, patches: Patches, axis: str | None, unit: float | None
         axes = upright_axes(line, patches)
         extent = np.ptp(np.quantile(patches.points @ line, [0.005, 0.995]))
         scales = [unit] if unit else [scale for scale in UNIT_ODDS if EXTENTS[0] < extent * scale < EXTENTS[1]]
-        for way in (axes, axes * [[1], [-1], [-1]]):
-            if axis and way[2] @ given < 0:
-                continue
-            for scale in scales:
+        for scale in (scale for scale in scales if extent * scale < EXTENTS[1]):
+            things = things_of(patches.turned(axes, scale))
+            for way in (axes, axes * [[1], [-1], [-1]]):
                 upright = patches.turned(way, scale)
-                if upright.standing.any() and extent * scale < EXTENTS[1]:
+                if upright.standing.any() and not (axis and way[2] @ given < 0):
                     prior = _up_odds(cloud, way[2]) + UNIT_ODDS.get(scale, 0.0)
-                    yield Stance(way[2], scale, {"prior": prior, **cues(upright, storeys_of(upright))})
+                    yield Stance(way[2], scale, {"prior": prior, **cues(upright, storeys_of(upright), things)})
 
 
 def _up_odds(cloud: Cloud, up: np.ndarray) -> float:

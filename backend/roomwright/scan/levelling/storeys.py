@@ -109,7 +109,10 @@ def _is_floor(sheet: Sheet, patches: Patches) -> bool:
     walls = patches.standing & (rise > 0.1) & (rise < 1.7)
     if not (walls & (rise > 1.2)).any():
         return False
-    if sheet.share_under(patches.points[lying & (rise > 0.1) & (rise < 0.45)]) > 0.5:
+    if (
+        sheet.share_under(patches.points[lying & (rise > 0.1) & (rise < HEADROOM) & ~((rise > 0.45) & (rise < 1.3))])
+        > 0.5
+    ):
         return False
     around = np.add.outer(sheet.cells, [(i << 21) + j for i in (-1, 0, 1) for j in (-1, 0, 1)])
     walls[walls] = np.isin(keys_of(patches.points[walls, :2], CELL), around)

@@ -1,0 +1,106 @@
+"""The object at a clicked point, by a SAM model. Needs the `sam` extra."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import shapely
+import torch
+from PIL import Image
+
+from ..errors import InputError
+from .cloud import Photograph
+from .levelling.cells import clusters_of
+from .views import View, on_floor, photographed, rendered
+
+DEFAULT_MODEL = "facebook/sam2.1-hiera-tiny"
+SIDE = 1024  # of the pictures that SAM takes
+MEAN, DEVIATION = np.float32([0.485, 0.456, 0.406]), np.float32([0.229, 0.224, 0.225])  # of its training pictures
+LARGEST = 4.5  # metres across; a larger mask is a part of the room and no object
+
+
+def sam_mask(
+    points: np.ndarray,
+    colours: np.ndarray | None,
+    click: Sequence[float] | np.ndarray,
+    model: str = DEFAULT_MODEL,
+    eye: Sequence[float] | np.ndarray | None = None,
+    photographs: Sequence[Photograph] | None = None,
+) -> np.ndarray:
+    """(M,) bool. Points, click, eye and photographs are in the working frame; `model` is a SAM 2's name or folder.
+
+    The picture is the one of `photographs` that shows the click best, so give only one if it was clicked. Where none
+    shows it, the points are drawn.
+    """
+    distances = np.linalg.norm(points - click, axis=1)
+    if distances.min() > 0.5:
+        raise InputError("the scan has no point within half a metre of the click")
+    network, click = _network(model), points[distances.argmin()].astype(float)
+    view = photographed(photographs or (), click)
+    view = view or rendered(points, colours, click, None if eye is None else np.asarray(eye, float))
+    return whole_object(_segmented(network, view.picture, view.pixel_of(click)), view, points, click)
+
+
+def whole_object(masks: np.ndarray, view: View, points: np.ndarray, click: np.ndarray) -> np.ndarray:
+    """The points of the largest of a picture's masks that is an object, and no part of the room.
+
+    SAM offers a detail, a part and a whole. Its own scores favour the detail.
+    """
+    seen, pixels = view.seen(points)
+    floor = on_floor(points[seen, 2])
+    options = []
+    for mask in masks:
+        covered = mask[pixels[:, 1], pixels[:, 0]]
+        if len(inside := seen[covered & ~floor]):
+            labels = clusters_of(points[inside], 0.12)  # the edge of a mask catches some of the background
+            own = inside[labels == labels[np.linalg.norm(points[inside] - click, axis=1).argmin()]]
+            rims = sum(rim.mean() > 0.1 for rim in (mask[0], mask[-1], mask[:, 0], mask[:, -1]))
+            fits = rims < 2 and np.linalg.norm(np.ptp(points[own], axis=0)) < LARGEST
+            options.append((fits, len(own) if fits else -len(own), own))
+    if not options:
+        raise InputError("SAM finds no object at the click")
+    return _with_hidden(max(options, key=lambda option: option[:2])[2], seen, points)
+
+
+def _with_hidden(own: np.ndarray, seen: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """What the picture cannot show belongs to the object where it lies within the outline of the rest."""
+    low, high = np.quantile(points[own], [0.01, 0.99], axis=0)
+    chosen = ((points > low - 0.03) & (points < high + 0.03)).all(axis=1) & (points[:, 2] > low[2])
+    outline = shapely.multipoints(points[own, :2]).convex_hull.buffer(0.03)
+    chosen[chosen] = shapely.contains_xy(outline, *points[chosen, :2].T)
+    chosen[seen], chosen[own] = False, True
+    return chosen
+
+
+@lru_cache(maxsize=1)
+def _network(name: str) -> Any:
+    try:
+        from transformers import Sam2Config, Sam2Model
+    except ImportError as error:
+        raise InputError("masks from SAM need the sam extra: pip install 'roomwright[sam]'") from error
+    try:
+        # The published configurations are the video model's, of which this one is a part.
+        config = Sam2Config.from_dict(Sam2Config.get_config_dict(name)[0])
+        network, loading = Sam2Model.from_pretrained(
+            name, config=config, use_safetensors=True, output_loading_info=True
+        )
+    except (OSError, ValueError, RuntimeError) as error:
+        raise InputError(f"cannot load the SAM model {name}: {str(error).splitlines()[0]}") from error
+    if loading["missing_keys"]:
+        raise InputError(f"{name} is not a SAM 2 model")
+    return network.eval()
+
+
+@torch.inference_mode()
+def _segmented(network: Any, picture: np.ndarray, pixel: np.ndarray) -> np.ndarray:
+    """Three masks of the picture's size."""
+    # The model's own processor would bring in torchvision for one resizing.
+    square = np.asarray(Image.fromarray(picture).resize((SIDE, SIDE), Image.Resampling.BILINEAR), np.float32)
+    output = network(
+        pixel_values=torch.from_numpy((square / 255 - MEAN) / DEVIATION).permute(2, 0, 1)[None],
+        input_points=torch.tensor(pixel * SIDE / picture.shape[1::-1], dtype=torch.float32).view(1, 1, 1, 2),
+        input_labels=torch.ones(1, 1, 1, dtype=torch.long),
+    )
+    logits = torch.nn.functional.interpolate(output.pred_masks[0], picture.shape[:2], mode="bilinear")[0]
+    return logits.numpy() > 0
