@@ -10,8 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from plans import any_room, box_room, faults, moved, named
-from roomwright.api import Wishes, furnish_room
+from roomwright.api import Wishes, furnish, furnish_room
 from roomwright.networks import networks
+from roomwright.rooms.jsonl import room_record, write_records
 from roomwright.rooms.programmes import programme_for
 from roomwright.rooms.room import Entity, Obstacle, Opening
 from roomwright.sbm.furnisher import Furnisher
@@ -80,6 +81,13 @@ def test_the_seed_decides_the_layout():
     others = {first.layouts(room, programme, seed)[0].entities for seed in range(1, 5)}
     assert first.layouts(room, programme, 0) == again.layouts(room, programme, 0)
     assert len(others) > 1
+
+
+def test_processes_give_what_one_gives(tmp_path):
+    write_records([room_record(box_room("storage", 1.5 + i / 20, 2)) for i in range(24)], tmp_path / "in.jsonl")
+    for jobs in (2, 1):
+        furnish(tmp_path / "in.jsonl", tmp_path / f"{jobs}.jsonl", jobs=jobs)
+    assert '"shelving"' in (tmp_path / "2.jsonl").read_text() == (tmp_path / "1.jsonl").read_text()
 
 
 def test_alternatives_differ_and_rank_below_the_best():

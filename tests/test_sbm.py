@@ -14,7 +14,7 @@ from roomwright.rooms.programmes import programme_names
 from roomwright.rooms.room import Entity
 from roomwright.rooms.walls import walls_of
 from roomwright.sbm import weights
-from roomwright.sbm.backbone import stacked
+from roomwright.sbm.context import Context
 from roomwright.sbm.tokens import COLUMNS, KINDS, Tokenizer, refer
 from roomwright.sbm.vocabulary import Vocabulary
 
@@ -58,10 +58,18 @@ def test_the_cache_gives_what_a_whole_pass_gives(model):
     whole, _ = model.backbone(x, step <= step[:, None])
     parts, cache = [], None
     for part in x.split([5, 1, 1, 1], 1):
-        hidden, pairs = model.backbone(part, cache=cache)
-        cache = stacked(pairs)
+        hidden, cache = model.backbone(part, cache=cache)
         parts.append(hidden)
     assert torch.allclose(torch.cat(parts, 1), whole, atol=1e-4)
+
+
+def test_layouts_that_share_a_cache_do_not_see_one_another(model):
+    bed, near, far = (Entity("single bed", (x, 2.0), (1.0, 2.0, 0.8), -math.pi / 2) for x in (0.5, 2.0, 3.5))
+    shared, alone = (Context(model, ROOM, "single bedroom") for _ in range(2))
+    shared.read([(near,), (bed, near)])
+    shared.read([(near, far), (bed, far)])
+    alone.read([(bed, far)])
+    assert torch.allclose(shared.last([(bed, far)]), alone.last([(bed, far)]), atol=1e-4)
 
 
 def test_a_piece_newer_than_the_weights_is_placed_like_its_family():

@@ -44,6 +44,7 @@ def parser() -> argparse.ArgumentParser:
     add("--with", **LISTED, dest="include", metavar="PIECE[=COUNT]", help='ask for pieces: shower "desk=4"')
     add("--type", **REPEATED, metavar="ROOM=TYPE", help="set a room's type; may be repeated")
     add("--separate", action="store_true", help="write only the new furniture, as an IFC file to link to the model")
+    add("--jobs", type=int, default=os.cpu_count() or 1, metavar="N", help="processes to use (default: one a core)")
 
     add = reuse.add_argument
     add("--from", required=True, dest="giver", metavar=ROOM, help="the room with the layout, or a hit's id: library:12")

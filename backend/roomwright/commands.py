@@ -25,7 +25,8 @@ def rooms(args: Namespace) -> None:
 def furnish(args: Namespace) -> None:
     include, types = dict(map(_counted, _listed(args.include))), dict(map(_typed, args.type))
     wishes = api.Wishes(args.seed, args.room, types, include, _listed(args.exclude), args.replace)
-    _tell(api.furnish(args.model, args.output, wishes, separate=args.separate, **_run_options(args)), args)
+    options = {"separate": args.separate, "jobs": args.jobs, **_run_options(args)}
+    _tell(api.furnish(args.model, args.output, wishes, **options), args)
 
 
 def reuse(args: Namespace) -> None:

@@ -1,6 +1,10 @@
 """Furnish a file, or one room."""
 
+from collections import defaultdict
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from .documents import IfcDocument, is_lines
@@ -14,6 +18,7 @@ from .runs import Progress, Result, Run
 from .wishes import Wishes
 
 FURNISHED_BEFORE = "Roomwright has furnished it before"
+ROOMS_A_JOB = 12  # fewer do not repay starting a process
 
 
 def furnish(
@@ -25,12 +30,15 @@ def furnish(
     report: AnyPath | None = None,
     schedule: AnyPath | None = None,
     separate: bool = False,
+    jobs: int = 1,
     progress: Progress = iter,
 ) -> Result:
     """Write `source` to `target` with its rooms furnished, or, if `separate`, only the new pieces.
 
-    `progress` wraps the list of rooms, as tqdm does.
+    Up to `jobs` processes share the rooms, with the same result. `progress` wraps the list of rooms, as tqdm does.
     """
+    if jobs < 1:
+        raise InputError(f"the number of jobs must be 1 or more, not {jobs}")
     if separate and (is_same(source, target) or is_lines(Path(source)) or is_lines(Path(target))):
         raise InputError("separate furniture goes from an IFC model into another IFC file")
     wishes = (wishes or Wishes()).checked()
@@ -40,7 +48,28 @@ def furnish(
     networks(weights)
     if separate and isinstance(document, IfcDocument):
         document.leave_out_building()
-    return run.save(document, {i: _outcome(chosen[i], wishes, weights) for i in progress(list(chosen))})
+    done = zip(progress(list(chosen)), _outcomes(chosen, wishes, weights, jobs), strict=True)
+    return run.save(document, dict(sorted(pair for _, pair in done)))
+
+
+def _outcomes(
+    rooms: dict[int, Room], wishes: Wishes, weights: AnyPath | None, jobs: int
+) -> Iterator[tuple[int, Outcome]]:
+    """Rooms that may be twins go to one process, which remembers its layouts. The largest go first."""
+    alike: dict[tuple, dict[int, Room]] = defaultdict(dict)
+    for index, room in sorted(rooms.items(), key=lambda pair: -pair[1].area):
+        alike[room.room_type, round(room.area, 2)][index] = room
+    if (jobs := min(jobs, len(alike) // ROOMS_A_JOB)) < 2:
+        for group in alike.values():
+            yield from _group(wishes, weights, group)
+        return
+    with ProcessPoolExecutor(jobs) as pool:
+        for group in pool.map(partial(_group, wishes, weights), alike.values()):
+            yield from group
+
+
+def _group(wishes: Wishes, weights: AnyPath | None, rooms: dict[int, Room]) -> list[tuple[int, Outcome]]:
+    return [(index, _outcome(room, wishes, weights)) for index, room in rooms.items()]
 
 
 def furnish_room(room: Room, wishes: Wishes | None = None, *, weights: AnyPath | None = None) -> Outcome:

@@ -134,6 +134,12 @@ def item_of(category: str) -> Item:
     return items().get(category, _UNKNOWN)
 
 
+@lru_cache(maxsize=1024)
+def trained_sizes(item: Item) -> list[int]:
+    """For each of its sizes, the nearest in the shipped catalogue, which are those that weights know."""
+    return list(map(_items(())[item.name].nearest_size, item.sizes))
+
+
 def kind_of(category: str) -> str:
     """The family, with all floor units as one: models draw a kitchen as units, as a worktop, or as both."""
     return "worktop" if category in ("base cabinet", "filler") else item_of(category).family

@@ -50,6 +50,7 @@ class Programme:
     wants: tuple[Want, ...]
     zone_area: float = math.inf  # a larger room is laid out zone by zone
     banned: frozenset[str] = frozenset()
+    own: bool = False  # written by the user, so the model has not learned what it holds
 
     def counts(self, entities: Iterable[Entity]) -> tuple[int, ...]:
         """How many pieces each want has. What two wants share goes to the first until that is full."""

@@ -10,6 +10,7 @@ from ..rooms.programmes import Programme
 from ..rooms.room import Entity, Room, Size
 from .existing import completed
 from .floor import Floor
+from .geometry import area_of
 from .groups import claim_of
 from .paths import Paths
 
@@ -88,7 +89,7 @@ class Draft:
     @cached_property
     def score(self) -> float:
         built_in = sum(e.size[0] * e.size[1] for e in self.floor.anchors if item_of(e.category).fitted == "in run")
-        covered = (shapely.area(shapely.polygons(self.floor.bodies)).sum() - built_in) / self.floor.site.area
+        covered = (area_of(self.floor.bodies) - built_in) / self.floor.site.area
         return self.points + self.floor.extras - 40 * max(covered - CROWDED, 0) ** 2
 
     @cached_property

@@ -17,6 +17,12 @@ def edges_of(quads: np.ndarray) -> np.ndarray:
     return np.stack([quads, quads[:, _NEXT]], 2).reshape(-1, 2, 2)
 
 
+def area_of(quads: np.ndarray) -> float:
+    """Of them all, overlaps counted twice."""
+    (ax, ay), (bx, by) = (quads[:, 2] - quads[:, 0]).T, (quads[:, 3] - quads[:, 1]).T
+    return float(np.abs(ax * by - ay * bx).sum()) / 2
+
+
 def quads_of(shape: shapely.Polygon) -> np.ndarray:
     """A convex four-sided polygon as itself, any other as its edges: (n, 4, 2)."""
     edges = segments_of(shape)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..rooms.catalogue import item_of
 from .floor import LEAN
-from .geometry import distances, edges_of
+from .geometry import distances
 from .spots import AHEAD, BEHIND, Spots
 
 FLUSH = 0.06
@@ -55,8 +55,10 @@ def _faces_blank_wall(s: Spots) -> np.ndarray:
     return in_view @ (0.6, 0.2, 0.2) * between(s.to_walls[:, AHEAD[0]], 2.1, 3.6, 1.2)
 
 
-def _wet_wall(s: Spots) -> np.ndarray:
+def _wet_wall(s: Spots) -> np.ndarray | float:
     """A bath or a shower has its taps on any wall that it touches; other fixtures at their back."""
+    if not s.site.room.wet_walls:
+        return 0.0
     rays = [BEHIND, 0, 1] if s.item.family in ("bathtub", "shower") else [BEHIND]
     return 1.0 * (s.reach(s.site.wet_walls)[:, rays].min(1) <= LEAN)
 
@@ -91,28 +93,15 @@ def _worktop_beside(s: Spots) -> np.ndarray | float:
     return 0.6 * beside.min(0) + 0.4 * beside.mean(0) if s.floor.runs else 0.0
 
 
-def _to_runs(s: Spots) -> tuple[np.ndarray, np.ndarray]:
-    """Each ray's distance to the runs that stand parallel to the spot, and to those that stand across."""
-    parallel, across = np.full((2, len(s.center), 8), 99.0)
-    for run in (*s.floor.runs, *s.floor.units):
-        reach, aligned = (
-            s.reach(edges_of(run.corners[None])),
-            np.abs(s.front @ (np.cos(run.facing), np.sin(run.facing))),
-        )
-        parallel = np.where(aligned[:, None] > 0.99, np.minimum(parallel, reach), parallel)
-        across = np.where(aligned[:, None] > 0.99, across, np.minimum(across, reach))
-    return parallel, across
-
-
 def _ends_run(s: Spots) -> np.ndarray:
-    parallel, across = _to_runs(s)
+    parallel, across = s.to_runs
     return 1.0 * (parallel[:, :2].min(1) < 0.03) - (across[:, :4].min(1) < 0.5)
 
 
 def _joins_run(s: Spots) -> np.ndarray | float:
     if not s.floor.runs:
         return 0.0
-    parallel, across = _to_runs(s)
+    parallel, across = s.to_runs
     galley = between(parallel[:, AHEAD[0]], 1.1, 1.7, 0.5)
     return np.where(across[:, :2].min(1) < 0.03, 1.0, 2.5 * galley - 2.2)
 
@@ -159,7 +148,7 @@ LIKES: dict[str, Like] = {
     "flanks_sofa": _flanks_sofa,
     "worktop_beside": _worktop_beside,
     "ends_run": _ends_run,
-    "in_run_corner": lambda s: between(_to_runs(s)[1][:, :4].min(1), 0, 0.1, 0.3),
+    "in_run_corner": lambda s: between(s.to_runs[1][:, :4].min(1), 0, 0.1, 0.3),
     "joins_run": _joins_run,
     "enough_worktop": _enough_worktop,
 }

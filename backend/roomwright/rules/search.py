@@ -3,6 +3,8 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from heapq import merge
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -44,9 +46,9 @@ def search(start: Draft, propose: Proposer, width: int, count: int) -> list[Draf
     """Up to `count` layouts that differ in their main pieces, the best first."""
     wants, todo = start.programme.wants, start.open
     major = max((k + 1 for k, i in enumerate(todo) if wants[i].least or wants[i].worth > 1), default=0)
-    mains = _grow([start], todo[:major], propose, width)
-    done = [_grow([main], todo[major:], propose, 1)[0] for main in distinct(mains, count)]
-    return sorted(done, key=_final_rank)
+    (mains,) = _grow([[start]], todo[:major], propose, width)
+    done = _grow([[main] for main in distinct(mains, count)], todo[major:], propose, 1)
+    return sorted((draft for (draft,) in done), key=_final_rank)
 
 
 def _final_rank(draft: Draft) -> float:
@@ -71,25 +73,29 @@ def _differ(a: Draft, b: Draft) -> bool:
     return any(not any(same(p, q) for q in b.floor.anchors) for p in a.floor.anchors)
 
 
-def _grow(drafts: list[Draft], wants: list[int], propose: Proposer, width: int) -> list[Draft]:
+def _grow(beams: list[list[Draft]], wants: list[int], propose: Proposer, width: int) -> list[list[Draft]]:
+    """Each beam keeps its own best drafts. They grow in step, so that the proposer can work on all at once."""
     for index in wants:
-        while growing := [draft for draft in drafts if index in draft.open]:
-            pool = [*_children(growing, index, propose, width), *(draft.without(index) for draft in drafts)]
-            unique = {frozenset((e.category, e.center, e.size) for e in d.floor.anchors): d for d in pool}
-            drafts = sorted(unique.values(), key=lambda draft: draft.doubt - draft.score)[:width]
-    return drafts
+        while growing := [draft for beam in beams for draft in beam if index in draft.open]:
+            proposed = list(propose(growing, index))
+            beams = [_grown(beam, index, [pair for pair in proposed if pair[0] in beam], width) for beam in beams]
+    return beams
 
 
-def _children(drafts: list[Draft], index: int, propose: Proposer, width: int) -> list[Draft]:
-    each = max(2, 2 * width // len(drafts))
-    options = [o for draft, places in propose(drafts, index) for o in _options(draft, index, places, each + 2)]
+def _grown(drafts: list[Draft], index: int, proposed: list[tuple[Draft, Places]], width: int) -> list[Draft]:
+    each = max(2, 2 * width // max(sum(index in draft.open for draft in drafts), 1))
+    ranked = (_options(draft, index, places, each + 2) for draft, places in proposed)
     children: list[Draft] = []
     parents: list[Draft] = []
-    for _, draft, anchor, *points in sorted(options, key=lambda option: -option.promise)[: 4 * width]:
-        if len(children) < width and parents.count(draft) < each and (child := draft.plus(index, anchor, *points)):
+    for _, draft, anchor, *points in islice(merge(*ranked, key=lambda option: -option.promise), 4 * width):
+        if parents.count(draft) < each and (child := draft.plus(index, anchor, *points)):
             children.append(child)
             parents.append(draft)
-    return children
+            if len(children) == width:
+                break
+    pool = [*children, *(draft.without(index) for draft in drafts)]
+    unique = {frozenset((e.category, e.center, e.size) for e in d.floor.anchors): d for d in pool}
+    return sorted(unique.values(), key=lambda draft: draft.doubt - draft.score)[:width]
 
 
 def _options(draft: Draft, index: int, places: Places, count: int) -> Iterator[Option]:
@@ -107,7 +113,7 @@ def _options(draft: Draft, index: int, places: Places, count: int) -> Iterator[O
         anchor = floor.entity_at(item, lanes, best, along[best])
         if item.casework:
             anchor = stretched(anchor, along[best], low[best], high[best])
-        yield Option(draft.score - draft.doubt + gain[best], draft, anchor, float(liked[best]), float(doubt[best]))
+        yield Option(draft.score - draft.doubt + rank[best], draft, anchor, float(liked[best]), float(doubt[best]))
         similar = (np.hypot(*(center - center[best]).T) < APART) & (np.cos(facing - facing[best]) > 0.9)
         rank -= np.where(similar, np.where(lanes.size == lanes.size[best], np.inf, 1.0), 0)
 

@@ -7,7 +7,7 @@ import numpy as np
 from ..rooms.catalogue import Item
 from ..rooms.room import Entity, Size
 from .floor import Floor
-from .geometry import cast, distances
+from .geometry import cast, distances, edges_of
 from .groups import claim_of
 
 LEFT, RIGHT, AHEAD, BEHIND = [0, 2], [1, 3], [4, 5, 6], 7  # rays
@@ -59,6 +59,15 @@ class Spots:
     @cached_property
     def to_anything(self) -> np.ndarray:
         return self._hits.min(-1)
+
+    @cached_property
+    def to_runs(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each ray's distance to the kitchen runs that stand parallel to the spot, and to those that stand across."""
+        runs = (*self.floor.runs, *self.floor.units)
+        reach = cast(*self._rays, edges_of(np.array([run.corners for run in runs]).reshape(-1, 4, 2))) - _INSET
+        facing = np.repeat([run.facing for run in runs], 4)
+        parallel = np.abs(self.front @ np.array([np.cos(facing), np.sin(facing)]))[:, None] > 0.99
+        return reach.min(-1, initial=99.0, where=parallel), reach.min(-1, initial=99.0, where=~parallel)
 
     @cached_property
     def blank(self) -> np.ndarray:

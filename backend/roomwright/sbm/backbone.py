@@ -18,7 +18,7 @@ class Block(nn.Module):
         self.qkv, self.out = nn.Linear(width, 3 * width), nn.Linear(width, width)
         self.mlp = mlp(width, 3 * width, width)
 
-    def forward(self, x: Tensor, mask: Tensor | None, past: Tensor | None) -> tuple[Tensor, Pair]:
+    def forward(self, x: Tensor, mask: Tensor | None, past: Pair | None) -> tuple[Tensor, Pair]:
         q, k, v = self.qkv(self.norm1(x)).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
         if past is not None:
             k, v = torch.cat([past[0], k], 2), torch.cat([past[1], v], 2)
@@ -35,15 +35,12 @@ class Backbone(nn.Module):
         self.blocks = nn.ModuleList(Block(width, heads) for _ in range(layers))
         self.norm = nn.LayerNorm(width)
 
-    def forward(self, x: Tensor, mask: Tensor | None = None, cache: Tensor | None = None) -> tuple[Tensor, list[Pair]]:
-        """(B, T, width) in and out, with each layer's keys and values so far. `cache` holds those, `stacked`."""
+    def forward(
+        self, x: Tensor, mask: Tensor | None = None, cache: list[Pair] | None = None
+    ) -> tuple[Tensor, list[Pair]]:
+        """(B, T, width) in and out, with each layer's keys and values so far. `cache` holds earlier ones."""
         grown = []
         for i, block in enumerate(self.blocks):
             x, pair = block(x, mask, None if cache is None else cache[i])
             grown.append(pair)
         return self.norm(x), grown
-
-
-def stacked(pairs: list[Pair]) -> Tensor:
-    """(layers, 2, B, heads, T, head width), so that layouts can be split off and batched anew."""
-    return torch.stack([half for pair in pairs for half in pair]).unflatten(0, (-1, 2))

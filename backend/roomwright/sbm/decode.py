@@ -1,202 +1,209 @@
-"""DDEP: sample where the next piece goes, under masks that rule out what cannot be."""
+"""DDEP: sample where the next piece goes, under masks that rule out what cannot be.
 
-from collections.abc import Iterable, Iterator
-from itertools import groupby
+A call of a head costs hardly more for many rows than for one, so each head is called once for all layouts.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from ..rooms.catalogue import Item
-from ..rooms.room import Entity
+from ..rooms.catalogue import Item, trained_sizes
 from ..rules.draft import Draft
 from ..rules.floor import LEAN, Floor, Lanes
 from ..rules.guides import along_guides, offset_guides, wall_offsets
 from ..rules.search import Places
-from .backbone import stacked
-from .heads import BINS, MOST_SIZES, OFFSET_STEP, Lane, Scene
+from .context import Context
+from .heads import BINS, OFFSET_STEP, Lane
 from .model import SBM
-from .tokens import FIRST_WALL, KINDS, Tokenizer, Tokens
 from .vocabulary import END
 
 DRAWS = 12  # of the category, for each layout and step
-LANES, POSITIONS = 6, 3  # samples for a category that was drawn: walls with size and turn, and positions at each
-MOST_DOUBT = 12.0  # points for one piece: less than an essential is worth
+LANES, POSITIONS = 7, 4  # samples for a category that was drawn: walls with size and turn, and positions at each
+WARMTH = 1.5  # above 1, samples stray further from the model's favourite, which leaves the rules more to choose from
 SNAP = 0.12  # a sample moves at most this far to reach a guide or a flush end
+MOST_DOUBT = 12.0  # points for one piece: less than an essential is worth
+ROUNDS = ((3, 3), (60, 6))  # choices to try for each lane wanted, and offsets for each; essentials get the second
 
 
-class State(NamedTuple):
-    """The network after a room and some pieces."""
+@dataclass(eq=False)
+class Ask:
+    """One piece for one layout."""
 
-    hidden: Tensor  # (1, width)
-    cache: Tensor  # (layers, 2, 1, heads, T, head width)
-    scene: Scene
+    draft: Draft
+    item: Item
+    sizes: list[int]
+    count: int  # how many lanes to sample
+    surprise: float  # in nats, beside the likeliest category
+    query: Tensor = field(init=False)  # (width,)
+    seen: Tensor = field(init=False)  # (T,)
+    odds: np.ndarray = field(init=False)  # log-probabilities (walls, sizes, turns)
+    order: np.ndarray = field(init=False)  # the possible ones of those, flat, as drawn
+
+
+class Stretches(NamedTuple):
+    """The lanes that were drawn and have free floor."""
+
+    ask: Ask
+    lanes: Lanes
+    odds: np.ndarray  # a log-probability for each
+    lane: np.ndarray  # of each free span
+    low: np.ndarray
+    high: np.ndarray
 
 
 class Decoder:
-    """Proposes places in one room. Layouts with the same first pieces share their keys and values."""
+    """Proposes places in one room."""
 
     def __init__(self, model: SBM, start: Draft, rng: np.random.Generator) -> None:
         self.model, self.rng = model, rng
-        self.tokenizer = Tokenizer(start.floor.site.room, model.vocabulary)
-        envelope = self.tokenizer.envelope(start.programme.name)
-        hidden, rooms = self._read([envelope], 0, [])
-        self.walls = hidden[0, FIRST_WALL : FIRST_WALL + len(self.tokenizer.walls)]
-        self.wall_keys = model.heads.wall_key(self.walls)[None]
-        self.states = {tuple[Entity, ...](): self._read([self.tokenizer.start()], 1, rooms)[1][0]}
-
-    def _read(self, tokens: list[Tokens], step: int, before: list[State]) -> tuple[Tensor, list[State]]:
-        """Several layouts of one length at once, which takes hardly longer than one."""
-        labels, values, corners = (torch.from_numpy(np.stack(column)) for column in zip(*tokens, strict=True))
-        x = self.model.embed(labels.flatten(0, 1), values.flatten(0, 1), torch.tensor([step]))
-        past = torch.cat([state.cache for state in before], 2) if before else None
-        hidden, pairs = self.model.backbone(x.unflatten(0, labels.shape[:2]), cache=past)
-        scene = Scene(self.model.heads.keys(hidden), corners, labels[..., 0] >= KINDS.index("wall"))
-        if before:
-            seen = map(torch.cat, zip(*(state.scene for state in before), strict=True))
-            scene = Scene(*(torch.cat(pair, 1) for pair in zip(seen, scene, strict=True)))
-        cache, rows = stacked(pairs), [slice(i, i + 1) for i in range(len(tokens))]
-        return hidden, [State(hidden[row, -1], cache[:, :, row], scene.take(row)) for row in rows]
-
-    def _advance(self, layouts: Iterable[tuple[Entity, ...]]) -> None:
-        """Make sure of each layout's state."""
-        new = sorted(
-            dict.fromkeys(a[:n] for a in layouts for n in range(1, len(a) + 1) if a[:n] not in self.states), key=len
-        )
-        for length, group in groupby(new, len):
-            alike = list(group)
-            tokens, before = [self.tokenizer.entity(a[-1]) for a in alike], [self.states[a[:-1]] for a in alike]
-            self.states.update(zip(alike, self._read(tokens, length + 1, before)[1], strict=True))
+        self.context = Context(model, start.floor.site.room, start.programme.name)
 
     def __call__(self, drafts: list[Draft], index: int) -> Iterator[tuple[Draft, Places]]:
-        self._advance(draft.floor.anchors for draft in drafts)
-        return ((draft, places) for draft in drafts for places in self._propose(draft, index))
+        layouts = [draft.floor.anchors for draft in drafts]
+        self.context.read(layouts)
+        logits = self.model.heads.category(self.context.last(layouts)).double().numpy()
+        asks = [ask for draft, row in zip(drafts, logits, strict=True) for ask in self._categories(draft, index, row)]
+        found = self._places([ask for ask in asks if ask.count], *ROUNDS[0])
+        # Drawing goes on to the end for an essential that has found no floor.
+        served = {ask.draft for ask in found}
+        found |= self._places([a for a in asks if index in a.draft.lacking and a.draft not in served], *ROUNDS[1])
+        for ask, places in found.items():
+            least = min(other.surprise for other in found if other.draft is ask.draft) * (index in ask.draft.lacking)
+            doubt = self.model.config.trust * (places.doubt - places.doubt.min() + ask.surprise - least)
+            yield ask.draft, places._replace(doubt=MOST_DOUBT * np.tanh(doubt / MOST_DOUBT))
 
-    def _propose(self, draft: Draft, index: int) -> Iterator[Places]:
-        state, needed = self.states[draft.floor.anchors], index in draft.lacking
-        found: list[Places] = []
-        for item, draws, surprise in self._categories(state, draft, index):
-            if draws or (needed and not found):
-                share = max(2, round(LANES * (draws / DRAWS) ** 0.3))
-                if places := self._places(state, draft.floor, item, draft.sizes(index, item), share, needed):
-                    found.append(places._replace(doubt=places.doubt - places.doubt.min() + surprise))
-        least = min((places.doubt.min() for places in found), default=0) * needed
-        for places in found:
-            doubt = self.model.config.trust * (places.doubt - least)
-            yield places._replace(doubt=MOST_DOUBT * np.tanh(doubt / MOST_DOUBT))
-
-    def _categories(self, state: State, draft: Draft, index: int) -> list[tuple[Item, int, float]]:
-        """How often each of a want's pieces is drawn, and how many nats less likely it is than the likeliest choice.
-
-        Passing on is masked while the want is essential.
-        """
+    def _categories(self, draft: Draft, index: int, logits: np.ndarray) -> Iterator[Ask]:
+        """Passing on is masked while the want is essential, and where the user wrote the programme."""
         number, wants = self.model.vocabulary.category, draft.programme.wants
-        own = {item: n for item in wants[index].placed if (n := number(item.name))}
+        if not (own := {item: n for item in wants[index].placed if (n := number(item.name))}):
+            return
         later = {number(item.name) or END for i in draft.open for item in wants[i].placed} | {END}
-        allowed = [*own.values(), *(() if index in draft.lacking else sorted(later - {*own.values()}))]
-        if not own:
-            return []
-        odds = self.model.heads.category(state.hidden)[0, allowed].double().softmax(0).numpy()
-        draws, surprise = self.rng.multinomial(DRAWS, odds).tolist(), np.log(odds.max() / odds).tolist()
-        return sorted(zip(own, draws, surprise, strict=False), key=lambda row: -row[1])
+        insists = index in draft.lacking or draft.programme.own
+        allowed = logits[[*own.values(), *(() if insists else sorted(later - {*own.values()}))]]
+        surprise = allowed.max() - allowed
+        odds = np.exp(-surprise / WARMTH)
+        for item, draws, nats in zip(own, self.rng.multinomial(DRAWS, odds / odds.sum()), surprise, strict=False):
+            count = max(2, round(LANES * (draws / DRAWS) ** 0.3)) if draws else 0
+            yield Ask(draft, item, draft.sizes(index, item), count, nats)
 
-    def _ranked(self, logits: np.ndarray) -> np.ndarray:
+    def _ranked(self, odds: np.ndarray, allowed: np.ndarray) -> np.ndarray:
         """Samples without replacement along the last axis, by Gumbel noise. Masked entries come last."""
-        return np.argsort(-(logits + self.rng.gumbel(size=logits.shape)), -1)
+        return np.argsort(np.where(allowed, -odds / WARMTH - self.rng.gumbel(size=odds.shape), np.inf), -1)
 
-    def _places(
-        self, state: State, floor: Floor, item: Item, sizes: list[int], count: int, needed: bool
-    ) -> Places | None:
-        heads, category = self.model.heads, self.model.vocabulary.category(item.name)
-        query = heads.ask(state.hidden, torch.tensor([category]))
-        wall, size, turn = (x[0].log_softmax(-1).numpy() for x in heads.walls(query, self.wall_keys))
-        logits = wall[:, None, None] + size[:, :, None] + turn[:, None]  # (walls, sizes, turns)
-        allowed = _allowed(floor, item, sizes)
-        order = self._ranked(np.where(allowed, logits, -np.inf).ravel())[: allowed.sum()]
-        # Drawing goes on past samples that find no floor: a little for an extra, to the end for an essential.
-        for first, last, depth in ((0, 2 * count, 2), (0, 8 * count, 6), (8 * count, 400, 6))[: 3 if needed else 1]:
-            if len(rows := order[first:last]):
-                choices = np.unravel_index(rows, logits.shape)
-                if places := self._along(state, query, floor, item, choices, depth, count):
-                    size_, wall_, turn_, _ = places.lanes
-                    return places._replace(doubt=places.doubt - logits[wall_, size_, turn_])
-        return None
+    def _places(self, asks: list[Ask], tries: int, depth: int) -> dict[Ask, Places]:
+        if not asks:
+            return {}
+        self._walls(asks)
+        choices = {
+            ask: np.unravel_index(ask.order[: tries * max(ask.count, 2)], ask.odds.shape)
+            for ask in asks
+            if len(ask.order)
+        }
+        free = {ask: chosen for ask, chosen in choices.items() if "free" in ask.item.stands}
+        offsets = self.model.heads.offsets(self._lanes(free)).log_softmax(1).numpy() if free else np.empty(0)
+        offsets_of = dict(zip(free, _split(offsets, [chosen[0] for chosen in free.values()]), strict=False))
+        drawn = (self._offsets(ask, chosen, offsets_of.get(ask), depth) for ask, chosen in choices.items())
+        stretches = [found for found in drawn if found]
+        return self._along(stretches) if stretches else {}
 
-    def _lane(
-        self, state: State, query: Tensor, item: Item, wall: np.ndarray, size: np.ndarray, turn: np.ndarray
-    ) -> Lane:
-        same, walls = torch.zeros(len(wall), dtype=torch.long), torch.from_numpy(wall)
-        extents = torch.from_numpy(np.array(item.sizes, np.float32)[size, :2])
-        scene = state.scene.take(same)
-        return self.model.heads.lane(query[same], scene, walls, self.walls[walls], extents, torch.from_numpy(turn))
+    def _walls(self, asks: list[Ask]) -> None:
+        heads, layouts = self.model.heads, [ask.draft.floor.anchors for ask in asks]
+        categories = torch.tensor([self.model.vocabulary.category(ask.item.name) for ask in asks])
+        queries, seen = heads.ask(self.context.last(layouts), categories), self.context.seen_by(layouts)
+        wall, size, turn = (x.log_softmax(-1).numpy() for x in heads.walls(queries, self.context.wall_keys))
+        for i, ask in enumerate(asks):
+            ask.query, ask.seen = queries[i], seen[i]
+            ask.odds = wall[i, :, None, None] + size[i][:, trained_sizes(ask.item), None] + turn[i, :, None]
+            allowed = _allowed(ask.draft.floor, ask.item, ask.sizes).ravel()
+            ask.order = self._ranked(ask.odds.ravel(), allowed)[: allowed.sum()]
 
-    def _offsets(self, state: State, query: Tensor, floor: Floor, item: Item, choices: tuple, depth: int) -> Lanes:
-        """The lanes of each choice of wall, size and turn, in the order drawn."""
-        wall, size, turn = choices
+    def _lanes(self, choices: dict[Ask, tuple[np.ndarray, ...]]) -> Lane:
+        """For each ask's walls, sizes and turns."""
+        wall, _, turn = (torch.from_numpy(np.concatenate(column)) for column in zip(*choices.values(), strict=True))
+        extents = np.concatenate([np.array(ask.item.sizes, np.float32)[c[1], :2] for ask, c in choices.items()])
+        owner = torch.from_numpy(np.arange(len(choices)).repeat([len(chosen[0]) for chosen in choices.values()]))
+        query, seen = torch.stack([ask.query for ask in choices]), torch.stack([ask.seen for ask in choices])
+        scene, walls = self.context.scene.take(seen[owner]), self.context.walls[wall]
+        return self.model.heads.lane(query[owner], scene, wall, walls, torch.from_numpy(extents), turn)
+
+    def _offsets(self, ask: Ask, choices: tuple, odds: np.ndarray | None, depth: int) -> Stretches | None:
+        """`odds` (choices, BINS) are those of a piece that may stand free."""
+        floor, item, (wall, size, turn) = ask.draft.floor, ask.item, choices
         leaning = wall_offsets(floor, item)
-        if "free" not in item.stands:
-            return Lanes.of([(*choice, gap) for choice in zip(size, wall, turn, strict=True) for gap in leaning])
-        logits = self.model.heads.offsets(self._lane(state, query, item, *choices)).log_softmax(1).numpy()
-        offsets = OFFSET_STEP * np.arange(BINS)
-        spare = floor.site.farthest[wall] - np.array(item.sizes)[size, 1]
-        allowed = (offsets > LEAN) & (offsets < spare[:, None]) & (turn == 0)[:, None]
-        allowed[:, 0] = np.isin(turn, item.wall_turns) & ~floor.site.walls.open[wall]
-        guides = {s: offset_guides(floor, item, s) for s in set(size.tolist())}
-        rows = []
-        for row, bins in enumerate(self._ranked(np.where(allowed, logits, -np.inf))[:, :depth]):
-            for drawn in bins[allowed[row, bins]]:
-                gaps = _snapped(offsets[drawn, None], guides[size[row]][wall[row]][None], SNAP) if drawn else leaning
-                rows += [(size[row], wall[row], turn[row], gap) for gap in gaps]
-        return Lanes.of(list(dict.fromkeys(rows)))
-
-    def _along(
-        self, state: State, query: Tensor, floor: Floor, item: Item, choices: tuple, depth: int, count: int
-    ) -> Places | None:
-        lanes = self._offsets(state, query, floor, item, choices, depth)
-        if not len(lanes.wall):
+        if odds is None:
+            rows = {(*choice, gap): 0.0 for choice in zip(size, wall, turn, strict=True) for gap in leaning}
+        else:
+            offsets = OFFSET_STEP * np.arange(BINS)
+            spare = floor.site.farthest[wall] - np.array(item.sizes)[size, 1]
+            allowed = (offsets > LEAN) & (offsets < spare[:, None]) & (turn == 0)[:, None]
+            allowed[:, 0] = np.array([t in item.wall_turns for t in range(4)])[turn] & ~floor.site.walls.open[wall]
+            guides = {s: offset_guides(floor, item, s) for s in set(size.tolist())}
+            bins = self._ranked(odds, allowed)[:, :depth]
+            row, column = np.take_along_axis(allowed, bins, 1).nonzero()
+            bins, near = bins[row, column], np.array([guides[s][w] for s, w in zip(size, wall, strict=True)])
+            rows = {}
+            for i, drawn, gap in zip(row, bins, _snapped(offsets[bins], near[row], SNAP), strict=True):
+                for offset in (gap,) if drawn else leaning:
+                    rows.setdefault((size[i], wall[i], turn[i], offset), odds[i, drawn])
+        if not rows:
             return None
+        lanes = Lanes.of(list(rows))
         lane, low, high = floor.spans(item, lanes)
-        kept = np.unique(lane)[: count * (2 if "free" in item.stands else len(wall_offsets(floor, item)))]
+        kept = np.unique(lane)[: max(ask.count, 2) * (len(leaning) if odds is None else 2)]
         if not len(kept):
             return None
-        chosen, heads = lanes.take(kept), self.model.heads
-        described = self._lane(state, query, item, chosen.wall, chosen.size, chosen.turn)
-        logits, placed = heads.positions(described, torch.from_numpy(chosen.offset).float())
-        width = floor.site.walls.length[chosen.wall] / BINS
-        edges = width[:, None, None] * np.arange(BINS)[:, None]
-        meets = (
-            (lane == kept[:, None, None]) & (edges <= high) & (edges + width[:, None, None] >= low)
-        )  # lane, bin, span
-        free = meets.any(2)
-        bins = self._ranked(np.where(free, logits.numpy(), -np.inf))[:, :POSITIONS].ravel()
-        row = np.arange(len(kept)).repeat(POSITIONS)
-        row, bins = row[free[row, bins]], bins[free[row, bins]]
-        if not len(row):
-            return None
-        span = meets[row, bins].argmax(1)
-        low, high = low[span], high[span]
-        along = ((bins + heads.residuals(placed[row], torch.from_numpy(bins).float()).numpy()) * width[row]).clip(
-            low, high
-        )
-        guides = np.c_[low, high, (low + high) / 2, along_guides(floor, item)[chosen.wall[row]]]
-        guides[(guides < low[:, None]) | (guides > high[:, None])] = np.inf
-        surprise = np.log(width[row]) - logits.log_softmax(1).numpy()[row, bins]  # by the metre, as walls differ
-        if "free" in item.stands:
-            gap = np.rint(chosen.offset / OFFSET_STEP * (chosen.offset > LEAN)).astype(int).clip(0, BINS - 1)
-            surprise -= heads.offsets(described).log_softmax(1).numpy()[row, gap[row]]
-        return Places(item, chosen.take(row), _snapped(along, guides, SNAP), low, high, surprise)
+        lanes, spans = lanes.take(kept), lane <= kept[-1]
+        odds = ask.odds[lanes.wall, lanes.size, lanes.turn] + np.array(list(rows.values()))[kept]
+        return Stretches(ask, lanes, odds, kept.searchsorted(lane[spans]), low[spans], high[spans])
+
+    def _along(self, stretches: list[Stretches]) -> dict[Ask, Places]:
+        heads = self.model.heads
+        lanes = Lanes(*map(np.concatenate, zip(*(s.lanes for s in stretches), strict=True)))
+        described = self._lanes({s.ask: (s.lanes.wall, s.lanes.size, s.lanes.turn) for s in stretches})
+        logits, placed = heads.positions(described, torch.from_numpy(lanes.offset).float())
+        width, odds = self.context.tokenizer.walls.length[lanes.wall] / BINS, logits.log_softmax(1).numpy()
+
+        starts = np.cumsum([0, *(len(s.odds) for s in stretches)])
+        lane = np.concatenate([s.lane + start for s, start in zip(stretches, starts, strict=False)])
+        low, high = np.concatenate([s.low for s in stretches]), np.concatenate([s.high for s in stretches])
+        edges = width[lane, None] * np.arange(BINS)
+        spans, bins = ((edges <= high[:, None]) & (edges + width[lane, None] >= low[:, None])).nonzero()
+        span_at = np.full(odds.shape, -1)
+        span_at[lane[spans], bins] = spans
+        bins = self._ranked(odds, span_at >= 0)[:, :POSITIONS]
+        row, column = (np.take_along_axis(span_at, bins, 1) >= 0).nonzero()
+        bins = bins[row, column]
+        low, high = low[span_at[row, bins]], high[span_at[row, bins]]
+        residuals = heads.residuals(placed[torch.from_numpy(row)], torch.from_numpy(bins).float()).numpy()
+        along = ((bins + residuals) * width[row]).clip(low, high)
+        # By the metre, as bins are longer on a longer wall.
+        surprise = np.log(width[row]) - odds[row, bins] - np.concatenate([s.odds for s in stretches])[row]
+
+        found, ends = {}, row.searchsorted(starts)
+        for (ask, *_), part in zip(stretches, map(slice, ends, ends[1:]), strict=True):
+            if part.stop > part.start:
+                chosen, a, b = lanes.take(row[part]), low[part], high[part]
+                guides = np.column_stack([a, b, (a + b) / 2, along_guides(ask.draft.floor, ask.item)[chosen.wall]])
+                guides[(guides < a[:, None]) | (guides > b[:, None])] = np.inf
+                found[ask] = Places(ask.item, chosen, _snapped(along[part], guides, SNAP), a, b, surprise[part])
+        return found
+
+
+def _split(rows: np.ndarray, like: list[np.ndarray]) -> list[np.ndarray]:
+    return np.split(rows, np.cumsum([len(part) for part in like], dtype=int))
 
 
 def _allowed(floor: Floor, item: Item, sizes: list[int]) -> np.ndarray:
     """Which walls, sizes and turns are possible at all."""
-    walls, free = floor.site.walls, "free" in item.stands
-    allowed = np.zeros((len(walls), MOST_SIZES, 4), bool)
-    for size in (s for s in sizes if s < MOST_SIZES):
-        for turn in {*item.wall_turns, *[0] * free}:
-            leans = ~walls.open & (walls.length >= item.sizes[size][turn % 2] - LEAN)
-            allowed[:, size, turn] = leans | (free and turn == 0)
-    return allowed
+    walls, extents = floor.site.walls, np.array(item.sizes)[:, [0, 1, 0, 1]]
+    allowed = ~walls.open[:, None, None] & (walls.length[:, None, None] >= extents - LEAN)
+    allowed &= [turn in item.wall_turns for turn in range(4)]
+    allowed[..., 0] |= "free" in item.stands
+    return allowed & np.array([size in sizes for size in range(len(extents))])[:, None]
 
 
 def _snapped(values: np.ndarray, guides: np.ndarray, reach: float) -> np.ndarray:

@@ -16,7 +16,7 @@ from ..rules.zones import stalls_of, zones_of
 from .decode import Decoder
 from .model import SBM, one_thread
 
-WIDTH = 5  # layouts grown side by side
+WIDTH, PART_WIDTH = 4, 2  # layouts grown side by side: for a room, and for each of its zones or stalls
 LAYOUTS = 3  # the best and its alternatives
 
 
@@ -61,8 +61,9 @@ class Furnisher:
 
     def _decode(self, room: Room, programme: Programme, seed: int, count: int, _: Sizes) -> list[Draft]:
         start = Draft.of(room, programme)
+        width = self.width if count > 1 else min(self.width, PART_WIDTH)
         with one_thread():
-            return persist(start, Decoder(self.model, start, np.random.default_rng(seed)), self.width, count)
+            return persist(start, Decoder(self.model, start, np.random.default_rng(seed)), width, count)
 
     def _zoned(self, room: Room, programme: Programme, seed: int) -> Draft:
         """Each zone is laid out alone; its pieces are then checked against the whole room."""

@@ -61,11 +61,13 @@ class SBM(nn.Module):
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    """For inference, whose tensors are too small to share out."""
-    threads = torch.get_num_threads()
+    """For inference, whose tensors are too small to share out, or to repay the setting up of oneDNN."""
+    threads, onednn = torch.get_num_threads(), torch.backends.mkldnn.enabled
     torch.set_num_threads(1)
+    torch.backends.mkldnn.enabled = False  # type: ignore[assignment]
     try:
         with torch.inference_mode():
             yield
     finally:
         torch.set_num_threads(threads)
+        torch.backends.mkldnn.enabled = onednn
