@@ -90,12 +90,11 @@ def test_the_shipped_network_furnishes_rooms_alone():
 
 
 def test_one_command_gives_every_row_and_resumes(shards, tmp_path, monkeypatch):
-    monkeypatch.setattr(experiments, "SMALL", TOY)
-    table = experiments.experiment_table(shards, tmp_path, experiments.Budget(1, 8, 1), seeds=1, jobs=1)
+    table = experiments.experiment_table(shards, tmp_path, experiments.Budget(1, 8, 1, TOY), seeds=1, jobs=1)
     names = [row.split("|")[1].strip() for row in table.splitlines()[2:]]
     assert set(names) > {"ATISS", "BLT", *VARIANTS, "The same, with masks and snapping", "The same, with ranking too"}
     monkeypatch.setattr(experiments, "Trainer", None)
-    assert experiments.experiment_table(shards, tmp_path, experiments.Budget(1, 8, 1), seeds=1, jobs=1) == table
+    assert experiments.experiment_table(shards, tmp_path, experiments.Budget(1, 8, 1, TOY), seeds=1, jobs=1) == table
 
 
 def test_the_spread_is_over_the_seeds():

@@ -38,6 +38,7 @@ def parser() -> argparse.ArgumentParser:
     fit.add_argument("-o", "--output", type=Path, required=True, help="the weights, as .safetensors")
     fit.add_argument("--steps", type=_count, default=6500, help="(default: 6500)")
     fit.add_argument("--batch", type=_count, default=128, help="rooms a step and process (default: 128)")
+    fit.add_argument("--rate", type=_positive, default=0.0025, help="the learning rate at its height (default: 0.0025)")
     fit.add_argument("--minutes", type=_positive, default=math.inf, help="end by then, with fewer steps if need be")
     fit.add_argument("--width", type=int, default=128)
     fit.add_argument("--layers", type=int, default=5)
@@ -67,6 +68,8 @@ def parser() -> argparse.ArgumentParser:
     experiments.add_argument("-o", "--output", type=Path, required=True, help="a folder for each run's figures")
     experiments.add_argument("--steps", type=_count, default=1500, help="for each run (default: 1500)")
     experiments.add_argument("--batch", type=_count, default=256, help="rooms a step (default: 256)")
+    experiments.add_argument("--width", type=_count, default=128)
+    experiments.add_argument("--layers", type=_count, default=3)
     experiments.add_argument("--seeds", type=_count, default=3, help="runs of each method (default: 3)")
     experiments.add_argument("--rooms", type=_count, default=300, help="held-out rooms to furnish (default: 300)")
     experiments.add_argument("--jobs", type=_count, default=-1, help="runs at a time (default: one a core)")
@@ -116,7 +119,8 @@ def _fit(args: argparse.Namespace) -> None:
     from .fit import fit
     from .trainer import Schedule
 
-    schedule, config = Schedule(args.steps, args.batch, minutes=args.minutes), Config(args.width, layers=args.layers)
+    schedule = Schedule(args.steps, args.batch, args.rate, minutes=args.minutes)
+    config = Config(args.width, layers=args.layers)
     for step, loss, held_out in fit(
         args.folder, args.output, schedule, config, args.real_rooms, args.start, args.bfloat16
     ):
@@ -139,9 +143,11 @@ def _habits(args: argparse.Namespace) -> None:
 
 
 def _experiments(args: argparse.Namespace) -> None:
+    from roomwright.sbm.model import Config
+
     from .experiments import Budget, experiment_table
 
-    budget = Budget(args.steps, args.batch, args.rooms)
+    budget = Budget(args.steps, args.batch, args.rooms, Config(args.width, layers=args.layers))
     print(experiment_table(args.folder, args.output, budget, args.seeds, args.jobs))
 
 

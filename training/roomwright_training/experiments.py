@@ -36,7 +36,6 @@ from .loss import losses
 from .shards import read_shards, split
 from .trainer import Losses, Schedule, Trainer
 
-SMALL = Config(layers=3)
 BASELINES: dict[str, type[ATISS | BLT]] = {"ATISS": ATISS, "BLT": BLT}
 DESIGNER = "The designer's own layouts"
 METHODS = (*BASELINES, *VARIANTS, DESIGNER)
@@ -50,6 +49,7 @@ class Budget(NamedTuple):
     steps: int
     batch: int
     rooms: int
+    config: Config
 
 
 def experiment_table(folder: Path, output: Path, budget: Budget, seeds: int, jobs: int = -1) -> str:
@@ -101,10 +101,10 @@ def _makers(method: str, seed: int, corpus: Corpus, budget: Budget) -> dict[str,
         return {method: lambda room, programme: unruled(sampler, room, programme, rng)}
 
     if method in BASELINES:
-        train(baseline := BASELINES[method](Vocabulary.current(), SMALL), Baseline.losses, corpus)
+        train(baseline := BASELINES[method](Vocabulary.current(), budget.config), Baseline.losses, corpus)
         return alone(baseline.sample)
     variant = VARIANTS[method]
-    train(model := variant.network(Vocabulary.current(), SMALL), losses, variant.corpus(corpus))
+    train(model := variant.network(Vocabulary.current(), budget.config), losses, variant.corpus(corpus))
     return alone(partial(sample, model, blind=variant.blind)) | (_ruled(model, seed) if method == MAIN_FIRST else {})
 
 
