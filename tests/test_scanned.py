@@ -16,7 +16,7 @@ from roomwright.ifc.files import open_model
 from roomwright.ifc.read import read_rooms
 from roomwright.ifc.scanned import add_scene, write_scene
 from roomwright.ifc.scanned.storeys import storeys_of
-from roomwright.rooms.room import Entity, Opening
+from roomwright.rooms.room import Entity, Opening, Room
 from roomwright.scan.scene import Element, Scene
 from scenes import box, house_rooms, roughened, scene_from
 from test_write import SCHEMAS, building
@@ -210,3 +210,18 @@ def test_a_rough_scene_gives_sound_rooms(seed):
     assert len(rooms) == 12 or seed
     faces = shapely.multilinestrings(np.array([e.ends for e in scene.elements]))
     assert shapely.union_all(walls).difference(faces.buffer(0.7)).is_empty
+
+
+@pytest.mark.parametrize("sides", [10, 24, 40])
+def test_the_walls_of_a_round_room_meet_their_neighbours(sides):
+    corners = [(3 * math.cos(turn), 3 * math.sin(turn)) for turn in np.arange(sides) * math.tau / sides]
+    (storey,) = storeys_of(scene_from([Room("", tuple(corners))]))
+    walls = list(storey.walls.values())
+    assert sum(shapely.area(walls)) == pytest.approx(shapely.union_all(walls).area, abs=0.001)
+    assert [room.area for room in storey.rooms] == [pytest.approx(shapely.Polygon(corners).area, rel=0.015)]
+
+
+def test_a_wall_is_not_cut_back_from_the_wall_that_it_leads_to():
+    (storey,) = storeys_of(scene_from([box(0, 0, 4, 3), box(0, 3.12, 3.6, 6)]))
+    (outline,) = shapely.get_parts(shapely.union_all(list(storey.walls.values())).buffer(0.001))
+    assert len(outline.interiors) == 2

@@ -1,9 +1,10 @@
-"""Rooms between two of our own processes. Unlike JSON Lines, this form loses nothing and checks nothing."""
+"""Rooms and scenes between two of our own processes. Unlike JSON Lines, this form loses nothing and checks nothing."""
 
 from dataclasses import asdict, replace
 from typing import Any
 
 from ..rooms.room import Entity, Obstacle, Opening, Room
+from ..scan.scene import Element, Level, Scene
 from .piece import Record
 
 _OPENINGS = ("doors", "windows", "open_sides", "wet_walls")
@@ -18,6 +19,12 @@ def packed(room: Room) -> Record:
 def unpacked(record: Record) -> Room:
     parts = {key: tuple(kind(**_frozen(part)) for part in record.get(key, ())) for key, kind in _PARTS.items()}
     return Room(**_frozen(record | parts))
+
+
+def unpacked_scene(record: Record) -> Scene:
+    """From what `asdict` made of one."""
+    elements = tuple(Element(**_frozen(element)) for element in record["elements"])
+    return Scene(elements, tuple(Level(**_frozen(level)) for level in record["levels"]))
 
 
 def _frozen(value: Any) -> Any:

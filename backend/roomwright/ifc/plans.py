@@ -23,7 +23,9 @@ def union(areas: Iterable[shapely.Geometry]) -> shapely.Geometry:
 
 def grown(area: shapely.Geometry, by: float) -> shapely.Geometry:
     """A buffer that keeps corners sharp."""
-    return area.buffer(by, join_style="mitre", cap_style="square")
+    # With a side that is a hair long, shrinking may leave nothing at all.
+    result = (area.simplify(5e-5) if by < 0 else area).buffer(by, join_style="mitre", cap_style="square")
+    return result if result.is_valid else union(polygons(shapely.make_valid(result)))  # needle-like corners may cross
 
 
 def closed(area: shapely.Geometry, gap: float) -> shapely.Geometry:

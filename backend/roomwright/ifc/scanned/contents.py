@@ -82,6 +82,6 @@ def _units(run: Entity, others: Sequence[Entity]) -> Iterator[Entity]:
     for unit in made:
         if unit.category in CASEWORK and run.footprint.contains(unit.footprint.centroid):
             z, tall = (height - slab, slab) if unit.category == "worktop" else (0.0, height - slab)
-            center, deep = run.at(np.subtract(unit.center, run.center) @ along, 0), run.size[1]
+            center, deep = run.at(float(np.subtract(unit.center, run.center) @ along), 0), run.size[1]
             holes = tuple((x, y, width, min(depth, deep - 0.08)) for x, y, width, depth in unit.cutouts)
             yield replace(unit, center=center, size=(unit.size[0], deep, tall), z=run.z + z, cutouts=holes)

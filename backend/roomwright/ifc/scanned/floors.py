@@ -9,6 +9,7 @@ from ..enclosures import CRACK, SMALLEST, bridged, cells
 from ..plans import boxes, closed, filled, frame, grown, main_axis, opened, outline, polygons, rectangle, share, union
 from .walls import Wall
 
+GRID = 1e-5
 SMALLEST_OPEN = 2.0  # m²; less is a glimpse through a door
 ROUGH = 0.45  # how far a scanned floor's outline may stray from the walls
 
@@ -17,7 +18,9 @@ def floors_of(
     footprints: dict[Wall, shapely.Polygon], seen: shapely.Geometry, furniture: Sequence[shapely.Point]
 ) -> tuple[list[shapely.Polygon], list[shapely.Polygon]]:
     """The rooms, in reading order, and the slabs under them."""
-    barrier = bridged(closed(union(footprints.values()), CRACK))
+    # Turned walls touch along edges that floating point cannot tell apart. What is made from these keeps the grid.
+    solid, seen = shapely.set_precision([union(footprints.values()), seen], GRID)
+    barrier = union([bridged(closed(solid, CRACK)), solid])  # closing may blunt a sharp corner
     fronts = shapely.MultiPoint([face.center[:2] + 0.2 * face.normal for wall in footprints for face in wall.faces])
     rooms = [cell for cell in cells(barrier) if share(cell, seen) > (0.1 if cell.intersects(fronts) else 0.6)]
     shut = union([filled(barrier), *rooms])
@@ -48,7 +51,7 @@ def _squared(part: shapely.Polygon, walls: list[Wall], shut: shapely.Geometry) -
             lines.append((point, way))
     around, far = grown(part.convex_hull, 2 * ROUGH), part.length + max((wall.length for wall in near), default=0)
     cuts = shapely.intersection(shapely.linestrings([[p - far * way, p + far * way] for p, way in lines]), around)
-    net = shapely.union_all([*cuts, around.boundary], grid_size=1e-4)
+    net = shapely.union_all([*cuts, around.boundary], grid_size=GRID)
     tiles = [tile for cell in shapely.get_parts(shapely.polygonize([net])) for tile in polygons(cell - shut)]
     reached = closed(union([part, shut & around]), 2 * ROUGH)
     kept = closed(union(tile for tile in tiles if share(tile, reached) > 0.5), 0.002) - shut

@@ -33,15 +33,21 @@ def joined(walls: list[Wall]) -> tuple[dict[Wall, shapely.Polygon], list[Join]]:
     for wall, other in pairs:
         if abs(_sine(wall, other)) < IN_LINE and (wall.thickness, wall.length) >= (other.thickness, other.length):
             _butt(wall, other, near[wall], cuts)
-    meetings = [(*found, wall, other) for wall, other in pairs for found in _meetings(wall, other)]
-    for _, end, wall, other in sorted(meetings, key=lambda meeting: meeting[0]):
+    meetings = {(wall, end, other): gap for wall, other in pairs for gap, end in _meetings(wall, other)}
+
+    def distance(meeting: tuple[Wall, int, Wall]) -> float:
+        """A corner waits for the farther of its two ends, which a wall that is nearer to it may take first."""
+        wall, _, other = meeting
+        return max(meetings[meeting], *(meetings.get((other, side, wall), 0) for side in (0, 1)))
+
+    for wall, end, other in sorted(meetings, key=distance):
         if (wall, end) not in cuts and (join := _join(wall, end, other, cuts)):
             joins.append(join)
     footprints: dict[Wall, shapely.Polygon] = {}
     for wall in walls:
-        start, end = (_corners(wall, side, cuts.get((wall, side))) for side in (0, 1))
-        wall.span = [start[0], end[0]]
-        plan = shapely.Polygon([wall.at(u, v) for u, v in _quad(start, end, wall.thickness)])
+        first, last = (_corners(wall, side, cuts.get((wall, side))) for side in (0, 1))
+        wall.span = [first[0], last[0]]
+        plan = shapely.Polygon([wall.at(u, v) for u, v in _quad(first, last, wall.thickness)])
         footprints[wall] = _clear_of(plan, union(footprints[other] for other in near[wall] if other in footprints))
     return footprints, joins
 
@@ -63,12 +69,15 @@ def _butt(wall: Wall, other: Wall, around: list[Wall], cuts: dict[End, Cut]) -> 
 
 
 def _meetings(wall: Wall, other: Wall) -> Iterator[tuple[float, int]]:
-    """The ends of a wall that could reach another, each with how much would have to be added or cut."""
+    """The ends of a wall that could reach another, each with how far it lies from the nearest part of it."""
     if abs(_sine(wall, other)) >= IN_LINE:
         beyond = max(_shortfall(other, wall, end) for end in (0, 1))
         for end in (0, 1):
             if _is_near(wall, other, end) and beyond < REACH:
-                yield abs(_shortfall(wall, other, end)) + max(beyond, 0), end
+                yield (
+                    shapely.LineString([wall.at(wall.span[end], v) for v in (0, wall.thickness)]).distance(other.plan),
+                    end,
+                )
 
 
 def _join(wall: Wall, end: int, other: Wall, cuts: dict[End, Cut]) -> Join | None:

@@ -33,8 +33,16 @@ class Hole:
         return shapely.box(self.left, self.bottom, self.right, self.top)
 
 
-def stretched(face: Element, openings: Sequence[Element]) -> Element:
+def stretched(faces: Sequence[Element], openings: Sequence[Element]) -> list[Element]:
     """A face that stops at a door or a window goes on above it."""
+    tree = shapely.STRtree([shapely.LineString(opening.ends) for opening in openings])
+    return [
+        _over(face, [openings[i] for i in tree.query(shapely.LineString(face.ends), "dwithin", OFF_WALL)])
+        for face in faces
+    ]
+
+
+def _over(face: Element, openings: Sequence[Element]) -> Element:
     blank, low, high = Wall.behind(face), 0.0, face.size[0]
     for opening in (opening for opening in openings if abs(opening.normal @ face.normal) > PARALLEL):
         u, v = blank.local(opening.ends).T

@@ -65,7 +65,7 @@ def _storey(level: Level, scene: Scene) -> Storey:
     openings = scene.of("door") + scene.of("window")
     seen = union(shapely.make_valid(shapely.Polygon(outline)) for outline in level.seen if len(outline) > 2)
     seen = seen if seen.area else _between(faces)
-    walls = walls_of([stretched(_looking_in(face, seen), openings) for face in faces], seen)
+    walls = walls_of(stretched([_looking_in(face, seen) for face in faces], openings), seen)
     for wall in walls:
         wall.top = level.ceiling if abs(wall.top - level.ceiling) < TO_CEILING else wall.top
     footprints, joins = joined(walls)

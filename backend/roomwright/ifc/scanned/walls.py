@@ -53,7 +53,7 @@ class Wall:
         """Root mean square: that of its faces' points, with how far those faces lie from its sides."""
         squares, weights = [], []
         for face in self.faces:
-            u, v = self.local(np.linspace(*face.ends, 33)).T
+            u, v = self.local(np.linspace(face.ends[0], face.ends[1], 33)).T
             misses = np.minimum(abs(v), abs(v - self.thickness))[(u >= self.span[0]) & (u <= self.span[1])]
             if face.deviation is not None and len(misses):
                 squares.append(face.deviation**2 + np.mean(misses**2))
@@ -136,23 +136,23 @@ def _merged(pieces: list[Wall]) -> list[Wall]:
     for wall in (wall for wall in pieces if wall not in gone):
         kept.append(wall)
         gone.add(wall)
-        while other := next((o for o in near[wall] if o not in gone and _carries_on(wall, o, near[wall])), None):
+        while other := next((o for o in near[wall] if o not in gone and _carries_on(wall, o, near[o])), None):
             u = wall.local(other.middle_line)[:, 0]
             wall.span = [min(wall.span[0], *u), max(wall.span[1], *u)]
             wall.top, wall.faces = max(wall.top, other.top), tuple(dict.fromkeys((*wall.faces, *other.faces)))
             gone.add(other)
-            near[wall] += near[other]
+            near[wall] = list(dict.fromkeys(near[wall] + near[other]))
     return kept
 
 
 def _carries_on(wall: Wall, other: Wall, around: list[Wall]) -> bool:
+    if abs(wall.axis @ other.axis) < PARALLEL or abs(wall.top - other.top) > 0.6:
+        return False
     u, v = wall.local(other.middle_line).T
     alike = wall.assumed == other.assumed or (other.assumed and other.length < SHORT)
     in_line = abs(v - wall.thickness / 2).max() + abs(wall.thickness - other.thickness) / 2 < STRAIGHT
     gap = max(wall.span[0], u.min()), min(wall.span[1], u.max())
-    if not (alike and in_line and abs(wall.axis @ other.axis) > PARALLEL and abs(wall.top - other.top) < 0.6):
-        return False
-    return gap[0] - gap[1] < BLIND and not is_crossed(wall, gap, around)
+    return alike and in_line and gap[0] - gap[1] < BLIND and not is_crossed(wall, gap, around)
 
 
 def _distinct(walls: list[Wall]) -> list[Wall]:

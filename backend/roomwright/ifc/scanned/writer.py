@@ -47,7 +47,7 @@ class Writer:
             for hole in storey.holes:
                 self._fill(home, walls[hole.wall], hole)
             for slab in storey.slabs:
-                self._slab(home, slab, storey.level.floor, below and storey.level.floor - below.level.ceiling)
+                self._slab(home, slab, storey.level.floor, storey.level.floor - below.level.ceiling if below else 0)
             taken = {space.Name for space in self.author.model.by_type("IfcSpace")}
             names = (name for n in range(1, 10**6) if (name := f"{number}.{n:02}") not in taken)
             spaces = [self._space(home, room, next(names)) for room in storey.rooms]
@@ -146,10 +146,10 @@ class Writer:
         frame = self._along(wall, (hole.left + hole.right - width) / 2, wall.thickness / 2, hole.bottom)
         self._mark(builder.fill(host, storey, frame, kind, (width, wall.thickness + 0.04, height)))
 
-    def _slab(self, storey: Instance, plan: shapely.Polygon, floor: float, gap: float | None) -> None:
+    def _slab(self, storey: Instance, plan: shapely.Polygon, floor: float, gap: float) -> None:
         """`gap` is the height between the floor and the ceiling under it."""
-        measured = gap is not None and 0.1 <= gap <= 0.8
-        thickness = round(gap, 2) if gap and measured else SLAB
+        measured = 0.1 <= gap <= 0.8
+        thickness = round(gap, 2) if measured else SLAB
         shape = self.builder.shape(self.builder.swept((FLOOR, outlines_of(plan), 0, thickness)))
         frame = self._frame(0, 0, floor - thickness)
         slab = self.builder.element("IfcSlab", "Floor", storey, frame, Representation=shape, PredefinedType="FLOOR")
@@ -190,4 +190,4 @@ class Writer:
         return OwnType(kind.GlobalId, name, entity.size, Pose())
 
     def _mark(self, product: Instance, **values: tuple[str, Any]) -> None:
-        self.author.attach_properties(product, SCAN_PSET, {"Source": ("IfcLabel", self.source[:255]), **values})
+        self.author.attach_properties(product, SCAN_PSET, {"Source": ("IfcLabel", self.source), **values})
