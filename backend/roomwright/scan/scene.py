@@ -106,3 +106,44 @@ def host_of(opening: Element, walls: list[Element]) -> int | None:
             if (miss := abs(gap @ wall.normal) + beyond + 0.15 * (agreement < 0)) < best:
                 best, host = miss, index
     return host
+
+
+def seated(opening: Element, walls: list[Element]) -> Element | None:
+    """In the plane of its wall and within its edges, if it has one."""
+    if (host := host_of(opening, walls)) is None:
+        return None
+    wall = walls[host]
+    start, end = np.sort((opening.ends - wall.center[:2]) @ wall.along).clip(-wall.size[0] / 2, wall.size[0] / 2)
+    a, b = wall.center[:2] + np.outer((start, end), wall.along)
+    top = min(opening.top, wall.top)
+    return (
+        Element.between(opening.kind, a, b, opening.bottom, top)
+        if min(end - start, top - opening.bottom) > 0.2
+        else None
+    )
+
+
+def _shared(a: Element, b: Element) -> float:
+    """Intersection over union, with flat things thickened."""
+    p, q = (replace(e, size=(e.size[0], max(e.size[1], 0.1), e.size[2])).entity().footprint for e in (a, b))
+    common = (p & q).area * max(min(a.top, b.top) - max(a.bottom, b.bottom), 0)
+    return common / (p.area * a.size[2] + q.area * b.size[2] - common)
+
+
+def with_clicked(scene: Scene, element: Element) -> Scene:
+    """With one more element, in place of any that it repeats. An opening where no wall was found brings its own."""
+    added, piece = [element], element.kind == "furniture"
+    if not piece and (inset := seated(element, scene.of("wall"))):
+        added = [inset]
+    elif not piece:
+        floor, ceiling = element.bottom, element.top
+        if below := [level for level in scene.levels if level.floor < element.center[2]]:
+            floor, ceiling = min(floor, below[-1].floor), max(ceiling, below[-1].ceiling)
+        a, b = element.ends + np.outer((-0.1, 0.1), element.along)
+        added.insert(0, Element.between("wall", a, b, floor, ceiling))
+    kept = [
+        e
+        for e in scene.elements
+        if e.kind == "wall" or (e.kind == "furniture") != piece or _shared(e, added[-1]) < 0.25
+    ]
+    return replace(scene, elements=(*kept, *added))

@@ -7,6 +7,9 @@ import numpy as np
 
 from .scene import Element, Scene, host_of
 
+# A catalogue name that means nothing to other programs.
+RUN, COUNTER = "kitchen run", "kitchen counter"
+
 
 def script_of(scene: Scene) -> str:
     """Walls, doors, windows, then boxes. A box's front looks along its own -Y.
@@ -24,7 +27,8 @@ def script_of(scene: Scene) -> str:
             lines.append(f"{kind}_{n}={kind.title()}(wall_{host},{_numbers(*e.center, e.size[0], e.size[2])})")
     for n, e in enumerate(scene.of("furniture")):
         angle = math.remainder(e.facing + math.pi / 2, math.tau)
-        lines.append(f"bbox_{n}=Bbox({e.category.replace(' ', '_')},{_numbers(*e.center, angle, *e.size)})")
+        name = e.category.replace(RUN, COUNTER).replace(" ", "_")
+        lines.append(f"bbox_{n}=Bbox({name},{_numbers(*e.center, angle, *e.size)})")
     return "".join(f"{line}\n" for line in lines)
 
 
@@ -38,7 +42,8 @@ def scene_of(script: str) -> Scene:
             walls[name] = Element.between("wall", np.array([ax, ay]), np.array([bx, by]), z, z + height)
         elif kind == "Bbox":
             x, y, z, angle, w, d, h = map(float, rest)
-            others.append(Element("furniture", (x, y, z), (w, d, h), angle - math.pi / 2, head.replace("_", " ")))
+            category = head.replace("_", " ").replace(COUNTER, RUN)
+            others.append(Element("furniture", (x, y, z), (w, d, h), angle - math.pi / 2, category))
         else:
             x, y, z, w, h = map(float, rest)
             others.append(Element(kind.lower(), (x, y, z), (w, 0.0, h), walls[head].facing))

@@ -1,0 +1,114 @@
+"""Writing the script, held to its grammar.
+
+Sections come in order, and a step points only at a token whose proposal no earlier element has used up. Each step
+uses up at least one, so a script always ends, and never repeats itself. Nothing is sampled.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from .boxes import boxes_of, overlap, within
+from .parser import SECTIONS, Parser, Tokens
+from .scene import KINDS, Element
+from .vocabulary import CATEGORIES, SECTION_OF
+from .voxels import Voxels
+
+TILE = 12.0  # metres; a larger storey is written as several scripts
+FAINTEST = -3.0  # the logit under which a proposal is not considered
+BARS = (0.0, 0.0, 0.0)  # by section: how far pointing must beat closing
+WALLS, OPENINGS, FURNITURE = range(SECTIONS)
+
+
+class Written(NamedTuple):
+    element: Element
+    at: Tensor  # (3,): the token that was pointed at
+    score: float
+
+
+class Proposals:
+    """One section's proposals, and which of them are still unused."""
+
+    def __init__(self, tokens: Tokens, section: int, allowed: Tensor) -> None:
+        self.section, self.rows = section, (allowed & (tokens.scores[:, section] > FAINTEST)).nonzero()[:, 0]
+        self.features, self.at = tokens.features[self.rows], tokens.at[self.rows]
+        self.scores, self.fields = tokens.scores[self.rows, section], tokens.fields[self.rows, section]
+        foreign = torch.tensor(SECTION_OF) != section
+        self.categories = tokens.categories[self.rows].masked_fill(foreign, -torch.inf)
+        self.boxes, self.names = boxes_of(self.fields, self.at), self.categories.argmax(1)
+        self.unused = torch.ones(len(self.rows), dtype=torch.bool)
+
+    def take(self, row: int, fields: Tensor, categories: Tensor) -> Written:
+        box = boxes_of(fields, self.at[row])
+        iou, inside = overlap(box, self.boxes)
+        if self.section == FURNITURE:
+            same = (iou > 0.3) | ((inside > 0.65) & ((self.names == self.names[row]) | (iou > 0.15)))
+        else:
+            along, across = within(self.at[:, :2] - box[:2], box[6]).abs().unbind(1)
+            alike = (self.boxes[:, 6] - box[6]).cos() > 0.8
+            on = (along < box[3] / 2 + 0.1) & (across < 0.25) if self.section == WALLS else inside > 0.5
+            same = alike & (on | (iou > 0.2))
+        voters = self.unused & same & (iou > 0.5)
+        weights = self.scores[voters].sigmoid()[:, None] ** 4
+        if self.section != WALLS and voters.any():
+            others, own = self.boxes[voters], self.scores[row].sigmoid() ** 4
+            crossed = (others[:, 6:] - box[6]).sin().abs() > 0.707
+            others = torch.where(crossed, others[:, [0, 1, 2, 4, 3, 5]], others[:, :6])
+            box = torch.cat([((others * weights).sum(0) + own * box[:6]) / (weights.sum() + own), box[6:]])
+            categories = own * categories.softmax(0) + (self.categories[voters].softmax(1) * weights).sum(0)
+        self.unused &= ~same
+        self.unused[row] = False
+        return Written(
+            _element(box, CATEGORIES[int(categories.argmax())]), self.at[row], float(self.scores[row].sigmoid())
+        )
+
+
+def _element(box: Tensor, name: str) -> Element:
+    x, y, z, width, depth, height, facing = box.tolist()
+    if name in KINDS:
+        return Element(name, (x, y, z), (width, 0.0, height), facing)  # type: ignore[arg-type]
+    return Element("furniture", (x, y, z), (width, depth, height), facing, name)
+
+
+def write(
+    parser: Parser, voxels: Voxels, tokens: Tokens, allowed: Tensor | None = None, eagerness: float = 0.0
+) -> Iterator[Written]:
+    """`allowed` (tokens, sections) narrows what may be pointed at."""
+    allowed = torch.ones_like(tokens.scores, dtype=torch.bool) if allowed is None else allowed
+    sections = [Proposals(tokens, section, allowed[:, section]) for section in range(SECTIONS)]
+    memory, places, corner = parser.memory(tokens, voxels), voxels.grids[3].centres[:, :2], tokens.at[:, :2].amin(0)
+    for tile in ((tokens.at[:, :2] - corner) // TILE).unique(dim=0):
+        near = ((places - corner - (tile + 0.5) * TILE).abs() < TILE / 2 + 1).all(1)
+        here = [((each.at[:, :2] - corner) // TILE == tile).all(1).nonzero()[:, 0] for each in sections]
+        yield from _script(parser, memory[None, near], sections, here, eagerness)
+
+
+def _script(
+    parser: Parser, memory: Tensor, sections: list[Proposals], here: list[Tensor], eagerness: float
+) -> Iterator[Written]:
+    decoder, blank = parser.decoder, memory.new_zeros(memory.shape[-1])
+    words, steps = [blank], list[int]()
+    for proposals, rows in zip(sections, here, strict=True):
+        keys = decoder.located(proposals.features[rows], proposals.at[rows])
+        while True:
+            steps.append(proposals.section)
+            if not (unused := proposals.unused[rows]).any():
+                break
+            state = decoder(torch.stack(words)[None], torch.tensor([steps]), memory)[0, -1]
+            added, close = decoder.pointing(state, keys)
+            logit, best = (proposals.scores[rows] + added).masked_fill(~unused, -torch.inf).max(0)
+            row = int(rows[best])
+            if (
+                proposals.scores[row] + MIX * (logit - close - proposals.scores[row]) + eagerness
+                < BARS[proposals.section]
+            ):
+                break
+            features, fields = proposals.features[row], proposals.fields[row]
+            words.append(decoder.word(features, fields, proposals.at[row]))
+            yield proposals.take(row, *decoder.corrected(state, features, fields, proposals.categories[row]))
+        words.append(blank)
+
+
+MIX = 1.0
