@@ -1,6 +1,6 @@
 """A U-Net over occupied voxels only, in plain torch."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -13,8 +13,14 @@ from .voxels import Grid
 CHUNK = 512  # voxels whose neighbours fit a CPU's cache
 
 
-def _around(rows: Tensor, neighbours: Tensor) -> Tensor:
-    return rows.index_select(0, neighbours.flatten()).view(len(neighbours), -1)
+def _chunks(rows: Tensor) -> tuple[Tensor, ...]:
+    return (rows,) if rows.is_cuda else rows.split(CHUNK)
+
+
+def _gathered(x: Tensor, neighbours: Tensor) -> Iterator[Tensor]:
+    """Chunks of (n, 27 C)."""
+    rows = F.pad(x, (0, 0, 0, 1))
+    return (rows.index_select(0, some.flatten()).view(len(some), -1) for some in _chunks(neighbours))
 
 
 class _Convolve(torch.autograd.Function):
@@ -23,17 +29,17 @@ class _Convolve(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, x: Tensor, weight: Tensor, neighbours: Tensor) -> Tensor:
         context.save_for_backward(x, weight, neighbours)
-        rows = F.pad(x, (0, 0, 0, 1))
-        if x.is_cuda:
-            return _around(rows, neighbours) @ weight
-        return torch.cat([_around(rows, some) @ weight for some in neighbours.split(CHUNK)])
+        return torch.cat([around @ weight for around in _gathered(x, neighbours)])
 
     @staticmethod
     def backward(context: Any, *gradients: Tensor) -> Any:
         x, weight, neighbours = context.saved_tensors
-        width, around = x.shape[1], _around(F.pad(gradients[0], (0, 0, 0, 1)), neighbours)
+        width, inputs, weights = x.shape[1], [], x.new_zeros(())
         mirrored = weight.view(27, width, -1).flip(0).mT.reshape(-1, width)
-        return around @ mirrored, (x.T @ around).view(width, 27, -1).flip(1).transpose(0, 1).reshape_as(weight), None
+        for own, around in zip(_chunks(x), _gathered(gradients[0], neighbours), strict=True):
+            inputs.append(around @ mirrored)
+            weights = own.T @ around + weights
+        return torch.cat(inputs), weights.view(width, 27, -1).flip(1).transpose(0, 1).reshape_as(weight), None
 
 
 def convolve(x: Tensor, weight: Tensor, grid: Grid) -> Tensor:
