@@ -7,9 +7,11 @@ from .library.search import Hit, Scope, embed, similar, similar_to
 from .reusing import reuse, reuse_layout
 from .rooms.likeness import Filter
 from .runs import Result, check, rooms
+from .scanning import Click, Scanned, open_scan, scan
 from .wishes import Wishes
 
 __all__ = [
-    "Filter", "Hit", "Indexed", "Result", "RoomwrightError", "Scope", "Wishes", "check", "embed", "forget",
-    "furnish", "furnish_room", "index", "reuse", "reuse_layout", "rooms", "similar", "similar_to",
+    "Click", "Filter", "Hit", "Indexed", "Result", "RoomwrightError", "Scanned", "Scope", "Wishes",
+    "check", "embed", "forget", "furnish", "furnish_room", "index", "open_scan", "reuse", "reuse_layout", "rooms",
+    "scan", "similar", "similar_to",
 ]  # fmt: skip

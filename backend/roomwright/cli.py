@@ -28,6 +28,7 @@ def parser() -> argparse.ArgumentParser:
     index = command("index", help="add projects to a library of rooms")
     forget = command("forget", help="take projects out of a library")
     embed = command("embed", help="write one vector for each room")
+    _scan_arguments(command("scan", help="turn a point cloud into walls, doors, windows, spaces and furniture"))
 
     for each in (rooms, furnish, check, similar, reuse, embed):
         each.add_argument("model", help=FILES)
@@ -77,8 +78,37 @@ def parser() -> argparse.ArgumentParser:
     return top
 
 
+def _scan_arguments(scan: argparse.ArgumentParser) -> None:
+    add = scan.add_argument
+    add("cloud", help="a point cloud, a mesh, or a folder of RGB-D frames")
+    add("-o", "--output", required=True, help="an .ifc or .ifczip file, or a .txt in SpatialLM's format")
+    add("--no-furniture", action="store_false", dest="furniture", help="leave the rooms empty, to furnish them anew")
+    add("--weights", metavar="FILE", help="use these weights instead of the shipped ones")
+    add = scan.add_argument_group("clicks").add_argument
+    add("--click", **REPEATED, metavar="X,Y,Z", help="a point on an object, in the file's coordinates; may be repeated")
+    add("--kind", choices=("furniture", "door", "window"), help="what the clicked objects are")
+    add("--grow", type=float, default=0.0, help="from -1, which trims each mask, to 1")
+    add("--intensity", type=float, default=1.0, help="of the clicked object's colour, from 0 to 1 (default: 1)")
+    add("--sam", metavar="MODEL", help="make the masks with this SAM model; needs the sam extra")
+    add = scan.add_argument_group("in place of what is found").add_argument
+    add("--up", metavar="AXIS", help="x, y, z, -x, -y or -z")
+    add("--unit", help="m, cm, mm, in, ft, or a length in metres")
+    add("--heading", type=float, metavar="DEGREES", help="of the walls, from +X")
+    add("--floor", type=float, metavar="METRES", help="the lowest floor's height")
+
+
+def _joined(arguments: Sequence[str]) -> list[str]:
+    """With values that begin with a minus tied to their option, since argparse would take them for options.
+
+    >>> _joined(["--click", "-1,2,3", "-o", "a.txt"])
+    ['--click=-1,2,3', '-o', 'a.txt']
+    """
+    rest = iter(arguments)
+    return [f"{word}={next(rest, '')}" if word in ("--click", "--up") else word for word in rest]
+
+
 def main(argv: Sequence[str] | None = None) -> int:
-    args = parser().parse_args(argv)
+    args = parser().parse_args(_joined(sys.argv[1:] if argv is None else argv))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:

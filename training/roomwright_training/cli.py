@@ -8,6 +8,8 @@ from pathlib import Path
 
 from roomwright.errors import RoomwrightError
 
+from .scans.commands import add_commands
+
 REAL_ROOMS = "a folder of real rooms, laid out as docs/model.md says"
 
 
@@ -94,6 +96,8 @@ def parser() -> argparse.ArgumentParser:
     starter.add_argument("--rooms", type=int, default=1000)
     starter.add_argument("--weights", type=Path)
     starter.set_defaults(run=_starter)
+
+    add_commands(commands.add_parser("scan", help="make and measure the scan model"))
     return top
 
 

@@ -9,12 +9,13 @@ from safetensors import SafetensorError, safe_open
 from torch import nn
 
 from ..errors import InputError
-from ..files import replacing
+from ..files import ASSETS, replacing
 from .labeller import Labeller
 from .parser import Parser
 from .vocabulary import CATEGORIES
 
 FORMAT_VERSION = 1
+SHIPPED = ASSETS / "scan.safetensors"
 
 
 @dataclass(frozen=True)

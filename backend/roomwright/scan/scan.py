@@ -8,10 +8,10 @@ import torch
 from numpy.typing import ArrayLike
 
 from ..errors import InputError
-from ..files import ASSETS, AnyPath
+from ..files import AnyPath
 from .cloud import Cloud
 from .level import Hints, level
-from .network import ScanModel, load_weights
+from .network import SHIPPED, ScanModel, load_weights
 from .scene import KINDS, Element, Kind, Level, Scene
 from .storey import Storey
 
@@ -32,7 +32,7 @@ class Scan:
     """
 
     def __init__(self, cloud: Cloud, hints: Hints | None = None, weights: AnyPath | None = None) -> None:
-        path = Path(weights or ASSETS / "scan.safetensors")
+        path = Path(weights or SHIPPED)
         if not path.is_file():
             raise InputError(f"the weights file {path} does not exist")
         self.model, self.levelled = _model(path, path.stat().st_mtime_ns), level(cloud, hints or Hints())

@@ -4,7 +4,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -28,6 +28,7 @@ class Budget:
     workers: int = 1
     rate: float = 4e-3
     first_seed: int = 0
+    spent: float = 0.0  # by a run that was stopped
 
     def rate_at(self, step: int, elapsed: float) -> float:
         return self.rate * min((step + 1) / 60, 1, max(0.01, 2 * (1 - elapsed / self.seconds)))
@@ -62,12 +63,14 @@ def mixed_precision() -> torch.autocast:
     return torch.autocast("cuda", torch.bfloat16, enabled=torch.cuda.is_available())
 
 
-def run(make: Callable[[], Simulator], budget: Budget, learn: Callable[[Batch, float], Losses]) -> Iterator[str]:
-    """Call `learn` with batches and rates until the time is up, with a line of mean losses now and then."""
+def run(
+    make: Callable[[], Simulator], budget: Budget, learn: Callable[[Batch, float], Losses]
+) -> Iterator[tuple[float, str]]:
+    """Call `learn` with batches and rates until the time is up, and now and then give the time and mean losses."""
     torch.set_float32_matmul_precision("high")
     rng, sums = np.random.default_rng(budget.first_seed), defaultdict[str, list](list)
     with closing(Pool(make, budget.workers, budget.first_seed, device())) as pool:
-        step, reported, start = 0, 0.0, time.monotonic()
+        step, reported, start = 0, budget.spent, time.monotonic() - budget.spent
         while reported < budget.seconds:
             batch = pool.draw(budget.scans, rng)
             for name, loss in learn(batch, budget.rate_at(step, time.monotonic() - start)).items():
@@ -75,7 +78,7 @@ def run(make: Callable[[], Simulator], budget: Budget, learn: Callable[[Batch, f
             step += 1
             if (elapsed := time.monotonic() - start) >= min(reported + REPORT, budget.seconds):
                 means = ", ".join(f"{name} {torch.stack(values).mean():.3f}" for name, values in sums.items())
-                yield f"{elapsed:.0f} s, step {step}, {pool.made} scans: {means}"
+                yield elapsed, f"{elapsed:.0f} s, step {step}, {pool.made} scans: {means}"
                 reported = elapsed
                 sums.clear()
 
@@ -83,6 +86,10 @@ def run(make: Callable[[], Simulator], budget: Budget, learn: Callable[[Batch, f
 def fit(
     make: Callable[[], Simulator], output: Path, budget: Budget, config: Config, start: Path | None
 ) -> Iterator[str]:
+    """A stopped run leaves a .progress file beside its weights, and goes on from there with new scans."""
+    if (progress := output.with_suffix(".progress")).exists():
+        spent = float(progress.read_text())
+        start, budget = output, replace(budget, spent=spent, first_seed=budget.first_seed + round(spent * 1000))
     torch.manual_seed(budget.first_seed)
     model = (load_weights(start) if start else ScanModel(config)).train().requires_grad_().to(device())
     learner = Learner(model)
@@ -94,6 +101,8 @@ def fit(
         learner.learn(losses, rate)
         return losses
 
-    for line in run(make, budget, learn):
+    for elapsed, line in run(make, budget, learn):
         save_weights(model, output)
+        progress.write_text(str(elapsed))
         yield line
+    progress.unlink(missing_ok=True)

@@ -72,7 +72,7 @@ def _mean(values: Tensor, weights: Tensor) -> Tensor:
     return (values * weights).sum() / weights.sum().clamp(min=1e-3)
 
 
-def labeller_losses(labels: Labels, batch: Batch) -> tuple[Losses, Lesson]:
+def labeller_losses(labels: Labels, batch: Batch, steering: float = STEERED) -> tuple[Losses, Lesson]:
     (scenes, most), fine, marks = batch.categories.shape, batch.voxels.grids[0], labels.marks
     elements, sections = scenes * most, _table(SECTION_OF, marks)[batch.categories.flatten()]
     things = _majority(fine.parent, batch.owners.where(sections[batch.owners] > 0, -1), len(fine), elements)
@@ -99,7 +99,7 @@ def labeller_losses(labels: Labels, batch: Batch) -> tuple[Losses, Lesson]:
     with torch.no_grad():
         eased = logits + torch.randn_like(real)[..., None]
         masks = torch.where(torch.rand_like(real)[..., None] < 0.8, eased > 0, truth)
-        steered = torch.rand(scenes, device=marks.device) < STEERED
+        steered = torch.rand(scenes, device=marks.device) < steering
         counts = 1 + (7 * torch.rand(scenes, 1, device=marks.device) ** 2).long()
         active = (seeds >= 0) & (torch.arange(seeds.shape[1], device=marks.device) < counts)
         colours = _table(SECTION_GROUPS, marks)[sections[clicked]]

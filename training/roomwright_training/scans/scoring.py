@@ -17,7 +17,10 @@ from roomwright.scan.script import script_of
 
 def f1(counts: Iterable[dict[str, int]]) -> float:
     """Pooled over scenes."""
-    hits, truth, predicted = (sum(column) for column in zip(*((c["hits"], c["truth"], c["predicted"]) for c in counts), (0, 0, 0), strict=True))
+    hits, truth, predicted = (
+        sum(column)
+        for column in zip(*((c["hits"], c["truth"], c["predicted"]) for c in counts), (0, 0, 0), strict=True)
+    )
     return 2 * hits / max(truth + predicted, 1)
 
 
