@@ -15,6 +15,7 @@ from roomwright.errors import InputError
 from roomwright.ifc.files import open_model
 from roomwright.ifc.read import read_rooms
 from roomwright.ifc.scanned import add_scene, write_scene
+from roomwright.ifc.scanned.earlier import remove_scanned
 from roomwright.ifc.scanned.storeys import storeys_of
 from roomwright.rooms.room import Entity, Opening, Room
 from roomwright.scan.scene import Element, Scene
@@ -225,3 +226,30 @@ def test_a_wall_is_not_cut_back_from_the_wall_that_it_leads_to():
     (storey,) = storeys_of(scene_from([box(0, 0, 4, 3), box(0, 3.12, 3.6, 6)]))
     (outline,) = shapely.get_parts(shapely.union_all(list(storey.walls.values())).buffer(0.001))
     assert len(outline.interiors) == 2
+
+
+@pytest.mark.parametrize("schema", SCHEMAS[:2])
+def test_replacing_a_scan_leaves_other_scans_and_nothing_of_its_own(schema):
+    model = building(schema)
+    add_scene(model, FLAT.moved(0, (20, 0, 0)), source="next door")
+    add_scene(model, FLAT, source="flat")
+    once = Counter(entity.is_a() for entity in model)
+    remove_scanned(model, "flat")
+    assert ({get_pset(wall, "Roomwright_Scan", "Source") for wall in model.by_type("IfcWall")}, complaints(model)) == (
+        {"next door"},
+        [],
+    )
+    add_scene(model, FLAT, source="flat")
+    assert Counter(entity.is_a() for entity in model) == once
+
+
+def test_a_failure_takes_back_all_that_was_added():
+    model = building()
+    before = model.to_string()
+    upstairs = replace(BEDROOM, elevation=2.8)
+    scene = scene_from([BEDROOM, upstairs])
+    with pytest.raises((TypeError, ValueError, RuntimeError)):
+        add_scene(
+            model, replace(scene, elements=(*scene.elements, replace(scene.elements[-4], deviation="?"))), source=""
+        )
+    assert model.to_string() == before

@@ -16,6 +16,8 @@ _PARTS = (
     "IfcRepresentationMap",
     "IfcObjectPlacement",
     "IfcProfileDef",
+    "IfcMaterialLayerSetUsage",
+    "IfcMaterialLayer",
     "IfcPropertySetDefinition",
     "IfcProperty",
     "IfcPhysicalQuantity",

@@ -1,7 +1,7 @@
 """Taking out what an earlier Create BIM made of the same scan."""
 
 import ifcopenshell
-from ifcopenshell.util.element import get_aggregate, get_contained, get_pset, get_type
+from ifcopenshell.util.element import get_aggregate, get_contained, get_material, get_pset, get_type
 
 from ..authoring import SCAN_PSET, Instance, has_property_set
 from ..editor import Editor
@@ -26,4 +26,7 @@ def remove_scanned(model: ifcopenshell.file, source: str, notify: Doomed | None 
     kinds = {get_type(product) for product in products} - {None}
     delete(model, [*products, *openings], notify)
     ours = [kind for kind in kinds if kind.GlobalId == next(editor.author.guids(kind.Name or ""))]
-    delete(model, [kind for kind in ours if not editor.author.typing(kind)], notify)
+    unused = [kind for kind in ours if not editor.author.typing(kind)]
+    layers = {get_material(kind) for kind in unused} - {None}
+    delete(model, unused, notify)
+    delete(model, [s for s in layers if s.is_a("IfcMaterialLayerSet") and not model.get_total_inverses(s)], notify)
