@@ -11,7 +11,7 @@ from .scanning import Click, Scanned, open_scan, scan
 from .wishes import Wishes
 
 __all__ = [
-    "Click", "Filter", "Hit", "Indexed", "Result", "RoomwrightError", "Scanned", "Scope", "Wishes",
-    "check", "embed", "forget", "furnish", "furnish_room", "index", "open_scan", "reuse", "reuse_layout", "rooms",
-    "scan", "similar", "similar_to",
+    "Click", "Filter", "Hit", "Indexed", "Result", "RoomwrightError", "Scanned", "Scope", "Wishes", "check",
+    "copy_standards", "embed", "forget", "furnish", "furnish_room", "index", "open_scan", "reuse", "reuse_layout",
+    "rooms", "scan", "similar", "similar_to",
 ]  # fmt: skip

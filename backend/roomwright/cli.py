@@ -23,6 +23,7 @@ def parser() -> argparse.ArgumentParser:
     rooms = command("rooms", help="list a model's rooms")
     furnish = command("furnish", help="write a copy of a model with its rooms furnished")
     check = command("check", help="score the furniture that is in a model")
+    standards = command("standards", help="write sizes, clearances and programmes as a file to edit")
     similar = command("similar", help="find the rooms that are most like one")
     reuse = command("reuse", help="write a copy of a model with one room's layout in others")
     index = command("index", help="add projects to a library of rooms")
@@ -50,6 +51,11 @@ def parser() -> argparse.ArgumentParser:
     add = reuse.add_argument
     add("--from", required=True, dest="giver", metavar=ROOM, help="the room with the layout, or a hit's id: library:12")
     add("--similar", type=float, metavar="PERCENT", help="furnish every room that is at least this alike")
+
+    standards.add_argument("preset", nargs="?", default="metric", help="metric (the default), us or wheelchair")
+    standards.add_argument("-o", "--output", required=True, metavar="FIRM.toml")
+    for add in (furnish.add_argument, check.add_argument):
+        add("--standards", **REPEATED, metavar="PRESET_OR_FILE", help="us, wheelchair or your own; may be repeated")
 
     add = similar.add_argument
     add("--room", required=True, metavar=ROOM, help="the room to compare with")

@@ -24,7 +24,7 @@ def rooms(args: Namespace) -> None:
 
 def furnish(args: Namespace) -> None:
     include, types = dict(map(_counted, _listed(args.include))), dict(map(_typed, args.type))
-    wishes = api.Wishes(args.seed, args.room, types, include, _listed(args.exclude), args.replace)
+    wishes = api.Wishes(args.seed, args.room, types, include, _listed(args.exclude), args.replace, {}, args.standards)
     options = {"separate": args.separate, "jobs": args.jobs, **_run_options(args)}
     _tell(api.furnish(args.model, args.output, wishes, **options), args)
 
@@ -36,8 +36,13 @@ def reuse(args: Namespace) -> None:
 
 
 def check(args: Namespace) -> None:
-    result = api.check(args.model, report=args.report, schedule=args.schedule)
+    result = api.check(args.model, report=args.report, schedule=args.schedule, standards=args.standards)
     sys.stdout.write(console.scores_table(result.outcomes) + console.note_lines(result.notes))
+
+
+def standards(args: Namespace) -> None:
+    api.copy_standards(args.preset, args.output)
+    print(f"Wrote the {args.preset} standards to {args.output}; use them with --standards")
 
 
 def similar(args: Namespace) -> None:

@@ -11,10 +11,10 @@ from .documents import IfcDocument, is_lines
 from .errors import InputError
 from .files import AnyPath, is_same
 from .networks import networks
-from .rooms.catalogue import resized
 from .rooms.outcome import Outcome
 from .rooms.room import Room
 from .runs import Progress, Result, Run
+from .standards import standards_files
 from .wishes import Wishes
 
 FURNISHED_BEFORE = "Roomwright has furnished it before"
@@ -43,7 +43,7 @@ def furnish(
         raise InputError("separate furniture goes from an IFC model into another IFC file")
     wishes = (wishes or Wishes()).checked()
     run = Run(source, target, wishes, report, schedule)
-    document = run.open(weights)
+    document = run.open(weights, *standards_files(wishes.standards))
     chosen = wishes.chosen(document.rooms)
     networks(weights)
     if separate and isinstance(document, IfcDocument):
@@ -78,7 +78,7 @@ def furnish_room(room: Room, wishes: Wishes | None = None, *, weights: AnyPath |
 
 
 def _outcome(room: Room, wishes: Wishes, weights: AnyPath | None) -> Outcome:
-    with resized(wishes.sizes):
+    with wishes.applied():
         return _laid_out(room, wishes, weights)
 
 

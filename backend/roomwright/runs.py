@@ -1,6 +1,6 @@
 """From a file to its results: the model, the report and the schedule."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -9,9 +9,12 @@ from .errors import InputError
 from .files import AnyPath, check_outputs, is_same, replacing
 from .report.schedule import schedule_csv
 from .rooms.outcome import Outcome
-from .rooms.programmes import programme_for
 from .rooms.room import Room
+from .rooms.standards import rules
+from .rules.floor import paths_among
 from .rules.metrics import scores
+from .rules.site import Site
+from .standards import standards_files
 from .wishes import Wishes
 
 Progress = Callable[[list[int]], Iterable[int]]  # wraps the list of rooms, as tqdm does
@@ -29,15 +32,24 @@ def rooms(path: AnyPath) -> tuple[list[Room], list[str]]:
     return document.rooms, document.notes
 
 
-def check(path: AnyPath, *, report: AnyPath | None = None, schedule: AnyPath | None = None) -> Result:
+def check(
+    path: AnyPath, *, report: AnyPath | None = None, schedule: AnyPath | None = None, standards: Sequence[AnyPath] = ()
+) -> Result:
     """Score the furniture that is there, whoever placed it."""
-    check_outputs([report, schedule], [path])
+    wishes = Wishes(standards=standards).checked()
+    check_outputs([report, schedule], [path, *standards_files(standards)])
     document, outcomes = open_document(Path(path)), []
     for room in document.rooms:
-        programme = None if room.problem else programme_for(room.room_type, room.area)
-        outcome = Outcome(room, skipped=room.problem, missing=programme.missing(room.entities) if programme else ())
-        outcomes.append(_scored(outcome, Wishes()))
+        outcomes.append(_scored(Outcome(room, skipped=room.problem, missing=_missing(room, wishes)), wishes))
     return _tabled(Path(path), Result(outcomes, document.notes), report, schedule)
+
+
+def _missing(room: Room, wishes: Wishes) -> tuple[str, ...]:
+    with wishes.applied():
+        if room.problem or not (programme := wishes.programme(room)):
+            return ()
+        turning = paths_among(Site(room), room.entities).missing if rules().turning_circle else ()
+        return programme.missing(room.entities) + turning
 
 
 @dataclass(frozen=True)

@@ -2,15 +2,19 @@
 
 import difflib
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from .errors import InputError
-from .rooms.catalogue import catalogue, items
+from .files import AnyPath
+from .rooms.catalogue import catalogue, items, resized
 from .rooms.likeness import Filter
 from .rooms.naming import ROOM_TYPES, type_from_name
 from .rooms.programmes import Programme, programme_for
 from .rooms.room import Room, Size
+from .rooms.standards import following
+from .standards import read_standards
 
 MOST_OF_A_PIECE = 200
 
@@ -26,11 +30,19 @@ class Wishes:
     exclude: Sequence[str] = ()  # pieces, or whole families such as "bed"
     replace: bool = False  # lay out anew where Roomwright has furnished before
     sizes: Mapping[str, Size] = field(default_factory=dict)  # piece -> the one size that it comes in, in metres
+    standards: Sequence[AnyPath] = ()  # presets such as "wheelchair", and a firm's files; later ones win
+
+    @contextmanager
+    def applied(self) -> Iterator[None]:
+        """Within the block, the standards and the sizes are in force."""
+        with following(read_standards(self.standards)), resized(self.sizes):
+            yield
 
     def checked(self) -> "Wishes":
         """With pieces and types under their catalogue names."""
         if self.seed < 0:
             raise InputError("the seed must not be negative")
+        read_standards(self.standards)
         families: dict[str, list[str]] = {name: [name] for name in items()}
         for item in items().values():
             families.setdefault(item.family, []).append(item.name)
@@ -67,7 +79,8 @@ class Wishes:
 
     def programme(self, room: Room) -> Programme | None:
         """Where no room is named, an asked-for piece goes only to rooms that usually have its kind."""
-        usual = programme_for(room.room_type, room.area)
+        with self.applied():
+            usual = programme_for(room.room_type, room.area)
         if usual is None:
             return Programme("", ()).guided(self.include, self.exclude) if self.rooms and self.include else None
         offered = {name for want in usual.wants for name in want.met_by | set(want.any)}

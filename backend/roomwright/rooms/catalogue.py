@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
-from ..files import read_asset
 from .room import OTHER, Size
+from .standards import SHIPPED, Standards, in_force
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,7 @@ class Clearance:
     front: float = 0.0
     back: float = 0.0
     sides: float = 0.0
+    one_side: float = 0.0  # at whichever side has room for it: to move over from a wheelchair
     sides_from: float = 0.0  # the side strips start this far from the back, which leaves room for a nightstand
     front_width: float | None = None  # less than the piece's own, as before a bath
     up_to: float = 0.0  # a tight clearance also serves sizes this wide
@@ -108,10 +109,10 @@ def resized(sizes: Mapping[str, Size]) -> Iterator[None]:
 
 
 @lru_cache(maxsize=16)
-def _items(sizes: Sizes) -> dict[str, Item]:
+def _items(standards: Standards, sizes: Sizes = ()) -> dict[str, Item]:
     if not sizes:
-        return {name: _item(name, entry) for name, entry in read_asset("catalogue.toml").items()}
-    usual = _items(())
+        return {name: _item(name, dict(entry)) for name, entry in standards.pieces.items()}
+    usual = _items(standards)
     # Every entry is new, as claims are remembered by entry and a host's claim depends on its companions' sizes.
     own: dict[str, dict[str, Any]] = {
         name: {"sizes": (size,), "clear": usual[name].clearance(size), "tight": None} for name, size in sizes
@@ -121,7 +122,7 @@ def _items(sizes: Sizes) -> dict[str, Item]:
 
 def items() -> dict[str, Item]:
     """Every entry: pieces, and the groups that stand for several."""
-    return _items(own_sizes.get())
+    return _items(in_force.get(), own_sizes.get())
 
 
 def catalogue() -> dict[str, Item]:
@@ -137,7 +138,7 @@ def item_of(category: str) -> Item:
 @lru_cache(maxsize=1024)
 def trained_sizes(item: Item) -> list[int]:
     """For each of its sizes, the nearest in the shipped catalogue, which are those that weights know."""
-    return list(map(_items(())[item.name].nearest_size, item.sizes))
+    return list(map(_items(SHIPPED)[item.name].nearest_size, item.sizes))
 
 
 def kind_of(category: str) -> str:

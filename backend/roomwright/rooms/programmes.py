@@ -3,11 +3,11 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property
 
-from ..files import read_asset
 from .catalogue import CASEWORK, Item, item_of, items
 from .room import Entity
+from .standards import SHIPPED, Standards, in_force
 
 
 @dataclass(frozen=True)
@@ -96,13 +96,8 @@ class Programme:
         return replace(self, wants=(*wants, *asked.values()), banned=frozenset(banned))
 
 
-@cache
-def _table() -> dict[str, dict]:
-    return read_asset("programmes.toml")
-
-
 def programme_names() -> list[str]:
-    return list(_table())
+    return list(SHIPPED.programmes)
 
 
 def programme_for(room_type: str | None, area: float) -> Programme | None:
@@ -111,19 +106,29 @@ def programme_for(room_type: str | None, area: float) -> Programme | None:
     >>> programme_for("bedroom", 14).name, programme_for("bedroom", 8).name, programme_for("stairs", 8)
     ('main bedroom', 'single bedroom', None)
     """
-    for name, entry in _table().items():
+    for name, entry in in_force.get().programmes.items():
         if area >= entry.get("for", {name: 0}).get(room_type, math.inf):
             return _programme(name, area, entry.get("zone_area", math.inf))
     return None
 
 
 def _programme(name: str, area: float, zone_area: float) -> Programme:
-    offered = [w for w in _table()[name]["wants"] if w.get("min_area", 0) <= area < w.get("max_area", math.inf)]
-    return Programme(name, tuple(_want(w, area, area > zone_area) for w in offered), zone_area)
+    offered = _offered(in_force.get(), name, area)
+    own = offered != _offered(SHIPPED, name, area)
+    return Programme(name, tuple(_want(w, area, area > zone_area) for w in offered), zone_area, own=own)
+
+
+def _offered(standards: Standards, name: str, area: float) -> list[dict]:
+    wants = standards.programmes.get(name, {}).get("wants", ())
+    return [
+        w | {"count": tuple(w.get("count", (0, 1)))}
+        for w in wants
+        if w.get("min_area", 0) <= area < w.get("max_area", math.inf)
+    ]
 
 
 def _want(entry: dict, area: float, zoned: bool) -> Want:
-    least, most = entry.get("count", (0, 1))
+    least, most = entry["count"]
     once = entry.get("once", False)
     if zoned and not once:
         most = math.ceil(most * area / 30)  # each zone has its own share

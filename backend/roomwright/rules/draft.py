@@ -8,6 +8,7 @@ import shapely
 from ..rooms.catalogue import Item, item_of
 from ..rooms.programmes import Programme
 from ..rooms.room import Entity, Room, Size
+from ..rooms.standards import rules
 from .existing import completed
 from .floor import Floor
 from .geometry import area_of
@@ -17,7 +18,7 @@ from .paths import Paths
 ESSENTIAL = 20.0  # outweighs any liking
 LAST_RESORT = 12.0
 CROWDED = 0.33  # share of the floor under furniture
-EASY_HALF_PATH = 0.39
+EASY = 0.18  # a path that is so much wider than it must be is walked without squeezing
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,8 +97,7 @@ class Draft:
     def final_score(self) -> float:
         """The score, with a bonus for how much can be reached without squeezing past anything."""
         floor = self.floor
-        wide = Paths.of(floor.site, list(shapely.polygons(floor.bodies)), (EASY_HALF_PATH,))
+        wide = Paths.of(floor.site, list(shapely.polygons(floor.bodies)), rules().path + EASY)
         near = tuple(shapely.buffer(floor.paths.targets, 0.05, quad_segs=1)) if floor.paths.targets else ()
         reached = wide.reached(near)
-        assert reached is not None
         return self.score + 0.6 * float(reached.sum() - len(reached)) - 3 * float(1 - wide.linked.all())

@@ -7,12 +7,11 @@ import numpy as np
 
 from ..rooms.catalogue import item_of
 from ..rooms.room import Entity
+from ..rooms.standards import rules
 from .floor import Floor
 from .geometry import gaps
 from .site import Layer
 
-UNITS = (0.8, 0.6, 0.5, 0.4, 0.3)
-UNDER_WORKTOP = 0.87  # a lower appliance slides beneath it
 HOLES = {"kitchen sink": (0.1, 0.4), "cooker": (0.02, 0.52)}  # in the worktop: margin at each side, depth
 
 Stretch = tuple[float, float]  # along a run, in its own frame
@@ -56,8 +55,10 @@ def _modules(start: float, end: float) -> Iterator[Stretch]:
     >>> [round(b - a, 2) for a, b in _modules(0, 1.45)]
     [0.6, 0.8, 0.05]
     """
+    units = rules().kitchen_units
     while (left := end - start + 0.001) > 0.015:
-        width = 0.6 if left >= 0.9 else next((unit for unit in UNITS if unit <= left), end - start)
+        fitting = [unit for unit in units if unit <= left]
+        width = units[0] if left >= units[0] + min(units) else max(fitting, default=end - start)
         yield start, start + width
         start += width
 
@@ -70,15 +71,15 @@ def _piece(run: Entity, category: str, stretch: Stretch) -> Entity:
 
 
 def _units(run: Entity, appliances: list[Entity], floor: Floor) -> Iterator[Entity]:
-    taken = {e: _extent(run, e) for e in appliances}
+    taken, narrowest = {e: _extent(run, e) for e in appliances}, min(rules().kitchen_units) - 0.005
     # No door opens where the next leg of the run stands before this one.
     blind = [_extent(run, o) for o in floor.runs if o is not run and o.footprint.distance(run.footprint) < 0.02]
     blind = [(a, b) for a, b in blind if b - a > 0.1]
     modules = [module for rest in _rest(run, [*taken.values(), *blind]) for module in _modules(*rest)]
-    yield from (_piece(run, "base cabinet" if b - a > UNITS[-1] - 0.005 else "filler", (a, b)) for a, b in modules)
+    yield from (_piece(run, "base cabinet" if b - a > narrowest else "filler", (a, b)) for a, b in modules)
     yield from (_piece(run, "filler", rest) for rest in _rest(run, [*taken.values(), *modules]))
 
-    tall = [e for e in appliances if e.category == "refrigerator" and e.top > UNDER_WORKTOP]
+    tall = [e for e in appliances if e.category == "refrigerator" and e.top > item_of("worktop").z + 0.01]
     holes = [((a + b) / 2, b - a, *HOLES[e.category]) for e, (a, b) in taken.items() if e.category in HOLES]
     for start, end in _rest(run, [taken[e] for e in tall]):
         cutouts = tuple(
@@ -89,7 +90,7 @@ def _units(run: Entity, appliances: list[Entity], floor: Floor) -> Iterator[Enti
         yield replace(_piece(run, "worktop", (start, end)), cutouts=cutouts)
 
     below = [*modules, *blind, *(s for e, s in taken.items() if e not in tall and e.category != "cooker")]
-    uppers = [_piece(run, "wall cabinet", (a, b)) for a, b in sorted(below) if b - a > UNITS[-1] - 0.005]
+    uppers = [_piece(run, "wall cabinet", (a, b)) for a, b in sorted(below) if b - a > narrowest]
     for upper in uppers:
         if floor.fit([upper], Layer.AISLE | Layer.RUN)[0]:
             yield upper

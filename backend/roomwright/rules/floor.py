@@ -1,6 +1,7 @@
 """A room partway through furnishing: where the next piece may go, and the room once it is there."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -19,6 +20,7 @@ LEAN = 0.3  # a piece this near a wall still stands against it, past a pipe or a
 FLAT = 0.05  # anything lower is walked over
 PASSABLE = ("chair", "office chair", "bar stool", "toilet cubicle")  # moved aside, or entered
 _EVERYTHING, _BODIES = int(~Layer(0)), int(Layer.FABRIC | Layer.SOLID | Layer.RUN)
+_CLEARANCE = (0.12, 1.3, STANDING, _BODIES)  # the end of its probe
 
 
 class Lanes(NamedTuple):
@@ -48,7 +50,7 @@ def _probes(item: Item, size: Size, turn: int) -> np.ndarray:
     probes = np.zeros((3, 8))
     probes[: len(quads), :4] = np.stack([quads.min(1), quads.max(1)], -1).reshape(-1, 4)
     probes[0, 4:] = item.z, claim.top, max(claim.top, item.headroom), _EVERYTHING & ~int(passes)
-    probes[1 : len(quads), 4:] = 0.12, 1.3, STANDING, _BODIES
+    probes[1 : len(quads), 4:] = _CLEARANCE
     return probes
 
 
@@ -71,13 +73,14 @@ class Floor:
             rows += [(entity.corners[None], entity.z, entity.top, Layer.SOLID)]
             rows += [(quads_at(entity, claim.clear), 0.0, STANDING, Layer.CLEAR)]
             targets += targets_of(entity, claim)
-        standing = [e for e in solid if e.z < 1.0 and e.top > 0.2]
-        paths = Paths.of(site, [e.footprint for e in standing if e.category not in PASSABLE])
+        paths = paths_among(site, solid)
         reached = paths.reached(tuple(targets))
-        assert reached is not None
         paths = replace(paths, targets=tuple(t for t, ok in zip(targets, reached, strict=True) if ok))
-        bodies = np.array([e.corners for e in standing]).reshape(-1, 4, 2)
-        return Floor(site, site.blockers.plus(Blockers.of(rows)) if rows else site.blockers, paths, bodies)
+        bodies = np.array([e.corners for e in solid if _stands(e)]).reshape(-1, 4, 2)
+        floor = Floor(site, site.blockers.plus(Blockers.of(rows)) if rows else site.blockers, paths, bodies)
+        for entity in solid:
+            floor = floor._with_one_side(entity, claim_of(item_of(entity.category), entity.size, alone=True)) or floor
+        return floor
 
     @property
     def entities(self) -> tuple[Entity, ...]:
@@ -158,21 +161,38 @@ class Floor:
         probes = np.array([_probes(item_of(e.category), e.size, 0) for e in entities])
         probes[:, 0, 4:7] += np.array([[e.z - item_of(e.category).z] for e in entities])
         probes[:, 0, 7] = probes[:, 0, 7].astype(int) & ~int(passes)
+        inside = [e.top <= self.site.room.height and self.site.holds(*e.center, e.z, e.top) for e in entities]
+        return np.logical_and(self._free(entities, probes), inside)
+
+    def _free(self, entities: list[Entity], probes: np.ndarray) -> np.ndarray:
         along = np.array([(math.sin(e.facing), -math.cos(e.facing)) for e in entities])
         first, last = self._collisions(np.array([e.center for e in entities]), along, probes)
-        free = ~((first < -2 * TOUCH) & (last > 2 * TOUCH)).any(1)
-        inside = [e.top <= self.site.room.height and self.site.holds(*e.center, e.z, e.top) for e in entities]
-        return np.logical_and(free, inside)
+        return ~((first < -2 * TOUCH) & (last > 2 * TOUCH)).any(1)
 
     def place(self, anchor: Entity, banned: frozenset[str] = frozenset()) -> "Floor | None":
         """The room with a piece from one of `spans` in it; None if that cuts off a door or a piece."""
         if not self.site.holds(*anchor.center, anchor.z, anchor.top):
             return None
         claim = claim_of(item_of(anchor.category), anchor.size)
-        extras = self.companions(anchor, banned)
+        if not (floor := self._with_one_side(anchor, claim)):
+            return None
+        extras = floor.companions(anchor, banned)
         parts = [e for e in parts_of(anchor) if e.category not in banned]
-        placed = self._with(anchor, claim, parts, extras) or (self._with(anchor, claim, parts, []) if extras else None)
+        placed = floor._with(anchor, claim, parts, extras) or (
+            floor._with(anchor, claim, parts, []) if extras else None
+        )
         return placed and replace(placed, anchors=(*self.anchors, anchor))
+
+    def _with_one_side(self, piece: Entity, claim: Claim) -> "Floor | None":
+        """With the floor kept clear at a side of a piece that needs that; None if neither side is free."""
+        if not claim.either:
+            return self
+        probes = np.array([[(-x1, -x0, -y1, -y0, *_CLEARANCE)] for x0, x1, y0, y1 in claim.either])
+        for rect, free in zip(claim.either, self._free([piece] * len(probes), probes), strict=True):
+            if free:
+                kept = Blockers.of([(quads_at(piece, (rect,)), 0.0, STANDING, Layer.CLEAR)])
+                return replace(self, blockers=self.blockers.plus(kept))
+        return None
 
     def companions(self, host: Entity, banned: frozenset[str], passes: int = 0) -> list[tuple[Entity, float]]:
         """The optional companions that fit, each with its worth."""
@@ -224,6 +244,25 @@ class Floor:
             bodies=np.concatenate([self.bodies, bodies]),
             pieces=(*self.pieces, *pieces),
         )
+
+
+def _stands(piece: Entity) -> bool:
+    return piece.z < 1.0 and piece.top > 0.2
+
+
+def paths_among(site: Site, pieces: Sequence[Entity]) -> Paths:
+    return Paths.of(site, [e.footprint for e in pieces if _stands(e) and e.category not in PASSABLE])
+
+
+def stranded(paths: Paths, pieces: Sequence[Entity]) -> list[Entity]:
+    """The pieces that people walk up to, but that no path meets on any of their sides."""
+
+    def reached(piece: Entity) -> bool:
+        item = item_of(piece.category)
+        targets = targets_of(piece, claim_of(item, piece.size, alone=True)) if item.stands and piece.top > FLAT else ()
+        return not targets or bool(paths.reached(targets).any())
+
+    return [piece for piece in pieces if not reached(piece)]
 
 
 def targets_of(entity: Entity, claim: Claim) -> tuple[shapely.Geometry, ...]:

@@ -9,11 +9,12 @@ import numpy as np
 
 from ..rooms.catalogue import Companion, Item, item_of
 from ..rooms.room import Entity, Size
+from ..rooms.standards import rules
 
 TUCK = 0.15  # how far a chair is pushed under its table
 DINER = 0.6  # table edge for one person
 KNEE_ROOM = 0.5  # sofa to coffee table
-REACH = 0.42  # a piece is usable from a path that comes this near
+ARM = 0.12  # a piece is usable from a path whose edge comes this near
 STANDING = 1.7  # headroom over floor that people use
 
 Rect = tuple[float, float, float, float]  # x0, x1, y0, y1 in a piece's own frame
@@ -127,6 +128,7 @@ class Claim:
     body: Rect  # with its seats
     top: float
     clear: tuple[Rect, ...]
+    either: tuple[Rect, ...]  # one of these must stay clear too
     access: tuple[tuple[Rect, ...], ...]  # a path must meet one rectangle of each
     parts: tuple[Entity, ...]
 
@@ -146,17 +148,20 @@ def claim_of(item: Item, size: Size, alone: bool = False) -> Claim:
         clear.append((-half, half, y0 - needs.front, y1 + needs.back if needs.back else y0))
     if needs.sides:
         clear.append((x0 - needs.sides, x1 + needs.sides, y0, y1 - needs.sides_from))
-    front, back = (x0 - 0.1, x1 + 0.1, y0 - REACH, y0), (x0, x1, y1, y1 + REACH)
-    left, right = (x0 - REACH, x0, y0 + 0.3, y1), (x1, x1 + REACH, y0 + 0.3, y1)
+    reach, wide, far = rules().path / 2 + ARM, needs.one_side, y1 - needs.sides_from
+    either = ((x0 - wide, x0, y0, far), (x1, x1 + wide, y0, far)) if wide else ()
+    front, back = (x0 - 0.1, x1 + 0.1, y0 - reach, y0), (x0, x1, y1, y1 + reach)
+    left, right = (x0 - reach, x0, y0 + 0.3, y1), (x1, x1 + reach, y0 + 0.3, y1)
     access: dict[str, tuple[tuple[Rect, ...], ...]] = {
         "none": (),
         "front": ((front,),),
         "both": ((front,), (back,)),
         "seats": ((front,), (back,)) if needs.back else ((front, back, left, right),),
         "around": ((front, back, left, right),),
-        "sides": ((left,), (right,)) if needs.sides else ((left, right),),
+        "sides": ((left,), (right,)) if needs.sides and not wide else ((left, right),),
     }
-    return Claim((x0, x1, y0, y1), max(e.top for e in (anchor, *parts)), tuple(clear), access[item.reach], parts)
+    top = max(e.top for e in (anchor, *parts))
+    return Claim((x0, x1, y0, y1), top, tuple(clear), either, access[item.reach], parts)
 
 
 def quads_at(entity: Entity, rects: tuple[Rect, ...]) -> np.ndarray:

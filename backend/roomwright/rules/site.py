@@ -8,14 +8,14 @@ import numpy as np
 import shapely
 
 from ..rooms.room import Opening, Room
+from ..rooms.standards import rules
 from ..rooms.walls import inward_of, walls_of
 from .geometry import cast, quads_of, segments_of
 from .groups import STANDING
 
 SMALL_ROOM = 6.0  # m2; below this, doors and paths get the least that works
-DOOR_DEPTH, LEAST_DOOR_DEPTH = 0.915, 0.6
 WINDOW_DEPTH, USUAL_SILL = 0.35, 0.9
-PASSAGE = 1.0  # kept free in the middle of an open side
+PASSAGE, PASSAGE_DEPTH = 1.0, 0.6  # kept free in the middle of an open side
 
 
 class Layer(IntFlag):
@@ -74,7 +74,13 @@ class Site:
 
     def _door_zone(self, door: Opening) -> np.ndarray:
         roomy = not self.small and door in self.room.doors
-        zones = [self.before(door, DOOR_DEPTH if roomy else LEAST_DOOR_DEPTH, 0.05 if roomy else -0.07)]
+        depth = rules().door if roomy else rules().least_door if door in self.room.doors else PASSAGE_DEPTH
+        zones = [self.before(door, depth, 0.05 if roomy else -0.07)]
+        if (latch := rules().latch) and door in self.room.doors and door.hinge != "both":
+            a, b, c, d = self.before(door, depth)
+            step = latch * (b - a) / door.width
+            sides = {"b": np.array([a - step, a, d, d - step]), "a": np.array([b, b + step, c + step, c])}
+            zones += [side for hinge, side in sides.items() if door.hinge in (hinge, None)]
         if door.swing == "in":
             a, b, inward = np.array(door.a), np.array(door.b), inward_of(door, self.room)
             middle = (a + b) / 2
@@ -104,7 +110,7 @@ class Site:
     def doorsteps(self) -> np.ndarray:
         """Points (n, 2) over the floor before each door that a small room may furnish, but had better not."""
         across, out = (a.reshape(-1, 1) for a in np.meshgrid(np.linspace(0.04, 0.96, 5), (0.4, 0.72, 0.96)))
-        zones = [self.before(door, DOOR_DEPTH) for door in self.room.doors if self.small]
+        zones = [self.before(door, rules().door) for door in self.room.doors if self.small]
         return np.array([a + across * (b - a) + out * (d - a) for a, b, _, d in zones]).reshape(-1, 2)
 
     @cached_property

@@ -7,10 +7,9 @@ import shapely
 
 from ..rooms.catalogue import item_of
 from ..rooms.room import Entity
-from .floor import FLAT, LEAN, PASSABLE, targets_of
+from .floor import FLAT, LEAN, paths_among, stranded
 from .groups import claim_of, quads_at
 from .metrics import nest
-from .paths import Paths
 from .site import Layer, Site
 
 LEEWAY = 0.004  # m2
@@ -47,13 +46,8 @@ def _unbacked(piece: Entity, site: Site) -> bool:
 
 def cut_off(site: Site, pieces: Sequence[Entity]) -> int:
     """How many pairs of doors have no way between them, and how many pieces cannot be reached from any side."""
-    blocks = [e.footprint for e in pieces if e.z < 1.0 and e.top > 0.2 and e.category not in PASSABLE]
-    paths = Paths.of(site, blocks)
-    claims = [(e, claim_of(item_of(e.category), e.size, alone=True)) for e in pieces if e.top > FLAT]
-    goals = (targets_of(e, claim) for e, claim in claims if item_of(e.category).stands and claim.access)
-    reached = paths.reached(tuple(shapely.union_all(sides) for sides in goals))
-    assert reached is not None
-    return int((~paths.linked).sum() + (~reached).sum())
+    paths = paths_among(site, pieces)
+    return int((~paths.linked).sum()) + len(stranded(paths, pieces))
 
 
 def crowding(pieces: Sequence[Entity], others: Sequence[Entity]) -> float:

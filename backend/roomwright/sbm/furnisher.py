@@ -5,10 +5,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..rooms.catalogue import Sizes, own_sizes
+from ..rooms.catalogue import own_sizes
 from ..rooms.frame import own_frame
 from ..rooms.programmes import Programme, Want
 from ..rooms.room import Entity, Layout, Room
+from ..rooms.standards import in_force
 from ..rules.draft import Draft
 from ..rules.finish import finish
 from ..rules.search import persist
@@ -39,7 +40,7 @@ class Furnisher:
             Layout(
                 tuple(map(frame.to_world, (*stalled, *finish(draft.floor, programme.banned)))),
                 draft.final_score,
-                programme.missing(draft.floor.entities),
+                programme.missing(draft.floor.entities) + draft.floor.paths.missing,
                 draft.doubt,
             )
             for draft in drafts
@@ -57,9 +58,9 @@ class Furnisher:
         return [toilet for stall in stalls_of(room) for toilet in self._anchors(stall, alone, seed)]
 
     def _drafts(self, room: Room, programme: Programme, seed: int, count: int) -> list[Draft]:
-        return self._remembered(room, programme, seed, count, own_sizes.get())
+        return self._remembered(room, programme, seed, count, own_sizes.get(), in_force.get())
 
-    def _decode(self, room: Room, programme: Programme, seed: int, count: int, _: Sizes) -> list[Draft]:
+    def _decode(self, room: Room, programme: Programme, seed: int, count: int, *_: object) -> list[Draft]:
         start = Draft.of(room, programme)
         width = self.width if count > 1 else min(self.width, PART_WIDTH)
         with one_thread():

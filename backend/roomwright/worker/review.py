@@ -11,11 +11,9 @@ from ..ifc.piece import Record
 from ..ifc.plans import polygons
 from ..report.drawing import door_marks
 from ..report.measures import METRICS
-from ..rooms.catalogue import item_of, resized
 from ..rooms.outcome import Outcome
 from ..rooms.room import Entity, Room
-from ..rules.floor import Floor
-from ..rules.groups import claim_of, quads_at
+from ..rules.floor import Floor, stranded
 from ..rules.metrics import nest, scores
 from ..rules.paths import Paths
 from ..rules.site import Layer
@@ -31,12 +29,12 @@ def review(brief: Record) -> Record:
     """The brief's pieces are all that Roomwright has in the room."""
     job = Brief.of(**brief)
     room = job.room
-    with resized(job.wishes.sizes):
+    with job.wishes.applied():
         programme, floor = job.wishes.programme(room), Floor.of(room)
         outcome = Outcome(room, scores=scores(room, programme) if room.entities else None)
         ours = room.entities[len(room.entities) - len(brief["pieces"]) :]
         faults = list(_faults(room, ours, floor))
-        missing = programme.missing(room.entities) if programme and room.entities else ()
+        missing = programme.missing(room.entities) + floor.paths.missing if programme and room.entities else ()
     quads, _, _, layer = floor.blockers
     clear = shapely.union_all(shapely.buffer(shapely.polygons(quads[layer == Layer.CLEAR]), 0)) & room.shape
     return {
@@ -62,12 +60,8 @@ def _faults(room: Room, ours: tuple[Entity, ...], floor: Floor) -> Iterator[tupl
             level = min(piece.top, other.top) - max(piece.z, other.z) > 2 * SLACK
             if other is not piece and level and core.intersects(other.footprint) and not _belong_together(piece, other):
                 yield "The {} overlaps the {}".format(*sorted((piece.category, other.category))), piece
-        access = claim_of(item_of(piece.category), piece.size, alone=True).access
-        if item_of(piece.category).stands and access and not core.intersects(stalls):
-            zones = [zone for rects in access for zone in shapely.polygons(quads_at(piece, rects))]
-            reached = floor.paths.reached(tuple(zones))
-            if reached is None or not reached.any():
-                yield f"The {piece.category} cannot be reached", piece
+        if not core.intersects(stalls) and stranded(floor.paths, [piece]):
+            yield f"The {piece.category} cannot be reached", piece
 
 
 def _belong_together(a: Entity, b: Entity) -> bool:
