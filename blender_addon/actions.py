@@ -6,7 +6,7 @@ from pathlib import Path
 
 import bpy
 
-from . import floors, hosts, state, worker
+from . import environment, floors, hosts, state, worker
 from .hosts import Change, Host
 from .library import Piece, Record, RoomwrightError
 from .progress import Job, announce, counted
@@ -145,8 +145,10 @@ def map_type(category: str, name: str, library: str, quarters: int) -> Job[str]:
 
 def brief(room: RoomItem, pieces: Iterable[Piece]) -> Record:
     """All that the worker needs to know of a room."""
+    firms = bpy.path.abspath(environment.preferences().standards)
     wishes = {
         "seed": state.current().seed,
+        "standards": [name for name in (state.current().preset, firms, "wheelchair" * room.wheelchair) if name],
         "include": {wish.name: wish.count for wish in room.wishes if wish.count},
         "exclude": [wish.name for wish in room.wishes if not wish.count],
     }

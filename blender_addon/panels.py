@@ -189,6 +189,9 @@ class ROOMWRIGHT_PT_guidance(RoomPanel):
         row = layout.row()
         row.label(text=f"{seen.pinned} of {seen.counts.get(stored.room.name, 0)} pinned")
         row.prop(stored, "seed")
+        row = layout.row()
+        row.prop(stored.room, "wheelchair")
+        row.prop(stored, "preset", text="")
 
 
 class ROOMWRIGHT_PT_review(RoomPanel):

@@ -38,10 +38,15 @@ class Preferences(bpy.types.AddonPreferences):
         subtype="FILE_PATH",
         update=lambda self, context: worker.stop(),
     )
+    standards: StringProperty(
+        name="Standards",
+        description="Your firm's sizes, clearances and programmes, as written by roomwright standards",
+        subtype="FILE_PATH",
+    )
 
     def draw(self, context: bpy.types.Context) -> None:
         self.layout.use_property_split = True
-        for name in ("python", "torch_index", "wheels", "room_library", "weights"):
+        for name in ("python", "torch_index", "wheels", "room_library", "weights", "standards"):
             self.layout.prop(self, name)
         draw_backend(self.layout, context)
 

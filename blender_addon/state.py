@@ -55,6 +55,7 @@ class RoomItem(bpy.types.PropertyGroup):
     surveyed: StringProperty(description="The room as the backend read it, in JSON")
     given_type: StringProperty()
     wishes: CollectionProperty(type=Wish)
+    wheelchair: BoolProperty(name="Wheelchair", description="Keep a turning circle and transfer spaces in this room")
     alternative: IntProperty()
     remark: StringProperty(description="Why the last press added nothing, or left something out")
 
@@ -87,6 +88,7 @@ class State(bpy.types.PropertyGroup):
     rooms: CollectionProperty(type=RoomItem)
     active: IntProperty(name="Room", min=0, update=reveal_active)
     seed: IntProperty(name="Seed", description="The same seed gives the same layouts", min=0)
+    preset: EnumProperty(name="Sizes", items=[("metric", "Metric", ""), ("us", "US", "")])
     show_overlay: BoolProperty(name="Overlay", description="Show door swings, clearances and paths", default=True)
 
     library: StringProperty(name="Library", description="An IFC file; if empty, the project", subtype="FILE_PATH")

@@ -30,6 +30,19 @@ def test_alternatives_differ_and_lead_back(bedroom):
         assert layout() == expected
 
 
+def test_the_preset_the_firms_file_and_the_wheelchair_reach_the_layout(bedroom, tmp_path):
+    (tmp_path / "firm.toml").write_text('[pieces."double bed"]\nsizes = [[1.45, 2.0, 0.9]]')
+    preferences = module("environment").preferences()
+    stored().preset, stored().room.wheelchair, preferences.standards = "us", True, str(tmp_path / "firm.toml")
+    try:
+        press("furnish", scope="ROOM")
+        assert settle().brief["wishes"]["standards"][::2] == ["us", "wheelchair"]
+    finally:
+        preferences.standards = ""
+    (bed,), (wardrobe,) = objects("double bed"), objects("wardrobe")
+    assert (piece(bed).size[0], piece(wardrobe).size[1]) == pytest.approx((1.45, 24 * 0.0254))
+
+
 def test_pressing_twice_changes_nothing(bedroom):
     before = census()
     press("furnish", scope="ROOM")

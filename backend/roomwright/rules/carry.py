@@ -40,9 +40,10 @@ def carry(source: Room, target: Room, repair: Repair, writable: Callable[[Entity
     pieces = [replace(found.frame.entity(e), guid=e.guid, label=e.label) for e in view.entities]
     move = _Move(Site(found.frame.room(view)), Site(room), found.overlap > 0.99, repair)
     jobs = [move.job(ensemble, pieces, writable) for ensemble in ensembles(pieces)]
-    # What still fits is placed before a repair can take its floor, but no extra before a major piece.
-    for major in (True, False):
-        for job in [j for j in jobs if j.wanted and is_major(j.pieces[0]) == major and not move.keep(j)]:
+    # What still fits is placed before a repair can take its floor, but nothing before what matters more.
+    for rank in (2, 1, 0):
+        due = (job for job in jobs if job.wanted and is_kitchen(job.pieces[0]) + is_major(job.pieces[0]) == rank)
+        for job in [job for job in due if not move.keep(job)]:
             move.mend(job)
     said = Counter([*["mirrored"] * found.flipped, *move.moves, *move.losses])
     remarks = tuple(f"{what} ({count} times)" if count > 1 else what for what, count in said.items())
