@@ -8,6 +8,7 @@ from .reusing import reuse, reuse_layout
 from .rooms.likeness import Filter
 from .runs import Result, check, rooms
 from .scanning import Click, Scanned, open_scan, scan
+from .standards import copy_standards
 from .wishes import Wishes
 
 __all__ = [
