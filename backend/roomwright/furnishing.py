@@ -64,8 +64,8 @@ def _outcomes(
             yield from _group(wishes, weights, group)
         return
     with ProcessPoolExecutor(jobs) as pool:
-        for group in pool.map(partial(_group, wishes, weights), alike.values()):
-            yield from group
+        for outcomes in pool.map(partial(_group, wishes, weights), alike.values()):
+            yield from outcomes
 
 
 def _group(wishes: Wishes, weights: AnyPath | None, rooms: dict[int, Room]) -> list[tuple[int, Outcome]]:

@@ -50,7 +50,8 @@ def _rising(numbers: tuple) -> tuple:
 
 
 Number = Annotated[float, Field(strict=True, allow_inf_nan=False)]
-Length, Side = Annotated[Number, _metres()], Annotated[Number, _metres(0.005)]
+Length = Annotated[Number, _metres()]
+Side = Annotated[Number, _metres(0.005)]
 Width = Annotated[Number, _metres(0.2, 3.0)]
 Area = Annotated[Number, Field(ge=0), AfterValidator(_square_metres)]
 Count = Annotated[int, Field(strict=True, ge=0, le=200)]
@@ -72,7 +73,7 @@ class Rules(Part):
     least_door: Width = 0
     latch: Annotated[Number, _metres(0, 3.0)] = 0
     turning_circle: Annotated[Number, _metres(0, 3.0)] = 0
-    kitchen_units: list[Annotated[Number, _metres(0.1, 1.5)]] = Field([], min_length=1)
+    kitchen_units: list[Annotated[Number, _metres(0.1, 1.5)]] = Field(default=[], min_length=1)
 
 
 class Clearance(Part):
@@ -86,7 +87,7 @@ class Clearance(Part):
 
 
 class Piece(Part):
-    sizes: list[tuple[Side, Side, Side]] = Field([], min_length=1, max_length=16)
+    sizes: list[tuple[Side, Side, Side]] = Field(default=[], min_length=1, max_length=16)
     z: Length = 0
     headroom: Length = 0
     clear: Clearance = Clearance()

@@ -75,15 +75,18 @@ def _measure(rooms: list[Room], make: Callable[[Room, Programme], list[Layout]])
 
 def model_table(models: Sequence[Path], weights: Path | None) -> str:
     """Whole processes, one after another. Tessellation uses every core. Needs Linux or macOS."""
-    rows = []
-    with tempfile.TemporaryDirectory() as folder:
-        for model in models:
-            furnish = ["furnish", model, "-o", Path(folder, "out.ifc"), *(["--weights", weights] if weights else [])]
-            commands = (["-c", TESSELLATE, model], ["-m", "roomwright", "rooms", model], ["-m", "roomwright", *furnish])
-            (whole, _), (read, _), (furnished, peak) = map(_run, commands)
-            rows.append((model.name, whole, read, furnished, peak))
+    rows = [(model.name, *cold_times(model, weights)) for model in models]
     headers = ["Model", "Tessellation s", "`rooms` s", "`furnish` s", "Peak MB"]
     return tabulate(rows, headers, "github", floatfmt=["", ".1f", ".1f", ".1f", ".0f"])
+
+
+def cold_times(model: Path, weights: Path | None) -> tuple[float, float, float, float]:
+    """Seconds to tessellate, to list the rooms and to furnish, and the megabytes of the last's largest process."""
+    with tempfile.TemporaryDirectory() as folder:
+        furnish = ["furnish", model, "-o", Path(folder, "out.ifc"), *(["--weights", weights] if weights else [])]
+        commands = (["-c", TESSELLATE, model], ["-m", "roomwright", "rooms", model], ["-m", "roomwright", *furnish])
+        (whole, _), (read, _), (furnished, peak) = map(_run, commands)
+    return whole, read, furnished, peak
 
 
 def _run(arguments: list) -> tuple[float, float]:

@@ -79,7 +79,10 @@ def parser() -> argparse.ArgumentParser:
 
     benchmark = commands.add_parser("benchmark", help="measure layouts and speed on generated rooms and on models")
     benchmark.add_argument("models", nargs="*", type=Path, help="files whose rooms are read and furnished")
-    benchmark.add_argument("--rooms", type=int, default=300, help="how many rooms to generate (default: 300)")
+    benchmark.add_argument("--rooms", type=int, help="how many rooms to generate (default: 300, or 0 with --data)")
+    benchmark.add_argument("--data", type=Path, help="real rooms and buildings, laid out as docs/benchmarks.md says")
+    parts = ("rooms", "alone", "buildings", "audit", "speed")
+    benchmark.add_argument("--only", nargs="+", choices=parts, default=parts, help="which rows to measure on --data")
     benchmark.add_argument("--weights", type=Path)
     benchmark.set_defaults(run=_benchmark)
 
@@ -157,9 +160,12 @@ def _experiments(args: argparse.Namespace) -> None:
 
 def _benchmark(args: argparse.Namespace) -> None:
     from .benchmark import layout_table, model_table
+    from .targets import target_table
 
-    if args.rooms:
-        print(layout_table(args.rooms, args.weights), flush=True)
+    if args.data:
+        print(target_table(args.data, args.only, args.weights), flush=True)
+    if count := 300 if args.rooms is None and not args.data else args.rooms:
+        print(layout_table(count, args.weights), flush=True)
     if args.models:
         print(model_table(args.models, args.weights))
 

@@ -56,11 +56,12 @@ def _faces_blank_wall(s: Spots) -> np.ndarray:
 
 
 def _wet_wall(s: Spots) -> np.ndarray | float:
-    """A bath or a shower has its taps on any wall that it touches; other fixtures at their back."""
+    """How short its pipes are. A bath or a shower has its taps on any wall that it touches; others at their back."""
     if not s.site.room.wet_walls:
         return 0.0
-    rays = [BEHIND, 0, 1] if s.item.family in ("bathtub", "shower") else [BEHIND]
-    return 1.0 * (s.reach(s.site.wet_walls)[:, rays].min(1) <= LEAN)
+    if s.item.family in ("bathtub", "shower"):
+        return between(distances(s.center, s.site.wet_walls).min(1) - s.x1, -9, 0.1, 0.5)
+    return between(distances(s.center - s.front * s.y1[:, None], s.site.wet_walls).min(1), 0, 0.1, 0.8)
 
 
 def _shares_pipes(s: Spots) -> np.ndarray | float:
