@@ -61,7 +61,8 @@ def _wet_wall(s: Spots) -> np.ndarray | float:
         return 0.0
     if s.item.family in ("bathtub", "shower"):
         return between(distances(s.center, s.site.wet_walls).min(1) - s.x1, -9, 0.1, 0.5)
-    return between(distances(s.center - s.front * s.y1[:, None], s.site.wet_walls).min(1), 0, 0.1, 0.8)
+    apart = distances(s.center - s.front * s.y1[:, None], s.site.wet_walls).min(1)
+    return np.where(apart < 0.15, 1.0, 0.4 * between(apart, 0, 0, 1.5))
 
 
 def _shares_pipes(s: Spots) -> np.ndarray | float:
