@@ -29,7 +29,10 @@ def _load(path: Path, modified: int) -> Networks:
     from .sbm.embedder import Embedder
     from .sbm.furnisher import Furnisher
     from .sbm.habits import TunedFurnisher
+    from .sbm.model import store_by_column
     from .sbm.weights import read_weights
 
     model, identity, habits = read_weights(path)
+    for network in (model, *(habits[:1] if habits else ())):
+        store_by_column(network)
     return Networks(TunedFurnisher(model, habits) if habits else Furnisher(model), Embedder(model, identity))

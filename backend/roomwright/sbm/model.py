@@ -59,6 +59,13 @@ class SBM(nn.Module):
         return hidden
 
 
+def store_by_column(model: nn.Module) -> None:
+    """For inference: a few rows pass through a layer a quarter faster so."""
+    for layer in model.modules():
+        if isinstance(layer, nn.Linear):
+            layer.weight.data = layer.weight.T.contiguous().T
+
+
 @contextmanager
 def one_thread() -> Iterator[None]:
     """For inference, whose tensors are too small to share out, or to repay the setting up of oneDNN."""

@@ -40,7 +40,7 @@ def save_habits(base: Weights, habits: Habits, path: Path) -> None:
 
 def _write(path: Path, model: SBM, tensors: dict[str, Tensor], about: dict[str, Any]) -> None:
     about |= {"config": asdict(model.config), "vocabulary": asdict(model.vocabulary)}
-    halved = {name: tensor.half() for name, tensor in tensors.items()}
+    halved = {name: tensor.half().contiguous() for name, tensor in tensors.items()}
     with replacing(path) as scratch:
         scratch.write_bytes(safetensors.torch.save(halved, {KEY: json.dumps(about)}))
 
