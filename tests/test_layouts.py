@@ -155,6 +155,10 @@ def test_a_canteen_has_one_kitchen_and_tables_throughout():
     assert faults(room) == []
 
 
+def test_each_zone_of_a_restaurant_gets_several_tables():
+    assert len(named(furnished(box_room("dining room", 10, 8)), "dining table", "round table")) >= 6
+
+
 def test_a_bed_may_come_nearer_to_a_door_where_it_fits_no_other_way():
     closet = Opening((1.6, 0.1), (1.6, 3.9), swing="none")
     assert named(furnished(box_room("single bedroom", 1.6, 4, doors=(closet,))), "single bed")

@@ -50,7 +50,7 @@ class Programme:
     wants: tuple[Want, ...]
     zone_area: float = math.inf  # a larger room is laid out zone by zone
     banned: frozenset[str] = frozenset()
-    own: bool = False  # written by the user, so the model has not learned what it holds
+    own: bool = False  # it holds wants that the model has not learned for such a room
 
     def counts(self, entities: Iterable[Entity]) -> tuple[int, ...]:
         """How many pieces each want has. What two wants share goes to the first until that is full."""
@@ -71,9 +71,9 @@ class Programme:
             if want.placed and count < want.least
         )
 
-    def for_zone(self, area: float, placed: Sequence[Entity]) -> "Programme":
-        """What the next zone of a large room holds. Of what the user asked for, any zone may take all."""
-        usual = _programme(self.name, area, area).guided({}, self.banned)
+    def for_zone(self, area: float, whole: float, placed: Sequence[Entity]) -> "Programme":
+        """What the next zone of a room of `whole` m² holds. Of what the user asked for, any zone may take all."""
+        usual = _programme(self.name, area, whole, math.inf).guided({}, self.banned)
         asked = [want for want in self.wants if want.exact]
         met = [want for want, count in zip(self.wants, self.counts(placed), strict=True) if want.once and count]
         rest = (want for want in usual.wants if not any(want.met_by & other.met_by for other in (*asked, *met)))
@@ -108,13 +108,14 @@ def programme_for(room_type: str | None, area: float) -> Programme | None:
     """
     for name, entry in in_force.get().programmes.items():
         if area >= entry.get("for", {name: 0}).get(room_type, math.inf):
-            return _programme(name, area, entry.get("zone_area", math.inf))
+            return _programme(name, area, area, entry.get("zone_area", math.inf))
     return None
 
 
-def _programme(name: str, area: float, zone_area: float) -> Programme:
-    offered = _offered(in_force.get(), name, area)
-    own = offered != _offered(SHIPPED, name, area)
+def _programme(name: str, area: float, whole: float, zone_area: float) -> Programme:
+    """The whole room's area decides which pieces, and the area to be laid out how many."""
+    offered, learned = _offered(in_force.get(), name, whole), _offered(SHIPPED, name, area)
+    own = any(want not in learned for want in offered)
     return Programme(name, tuple(_want(w, area, area > zone_area) for w in offered), zone_area, own=own)
 
 

@@ -77,7 +77,7 @@ class Decoder:
             yield ask.draft, places._replace(doubt=MOST_DOUBT * np.tanh(doubt / MOST_DOUBT))
 
     def _categories(self, draft: Draft, index: int, logits: np.ndarray) -> Iterator[Ask]:
-        """Passing on is masked while the want is essential, and where the user wrote the programme."""
+        """Passing on is masked while the want is essential, and where the model does not know the programme."""
         number, wants = self.model.vocabulary.category, draft.programme.wants
         if not (own := {item: n for item in wants[index].placed if (n := number(item.name))}):
             return

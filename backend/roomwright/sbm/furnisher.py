@@ -70,6 +70,6 @@ class Furnisher:
         """Each zone is laid out alone; its pieces are then checked against the whole room."""
         whole = Draft.of(room, programme)
         for zone in zones_of(room, programme.zone_area):
-            for anchor in self._anchors(zone, programme.for_zone(zone.area, whole.floor.entities), seed):
+            for anchor in self._anchors(zone, programme.for_zone(zone.area, room.area, whole.floor.entities), seed):
                 whole = whole.adopt(anchor)
         return whole
