@@ -75,6 +75,16 @@ def test_a_firms_clearance_holds_for_every_size(firm):
     assert furnished(box_room("dressing room", 2.6, 2.6), path).missing == ("wardrobe",)
 
 
+def test_a_deeper_run_takes_the_usual_appliances(firm):
+    path = firm('[pieces."kitchen run"]\nsizes = [[3.0, 0.65, 0.9], [2.1, 0.65, 0.9]]')
+    outcome = furnished(box_room("kitchen", 4.2, 3.4), path)
+    assert (outcome.missing, {top.size[1] for top in named(outcome.room, "worktop")}) == ((), {0.65})
+
+
+def test_a_programme_without_wants_leaves_its_rooms_empty(firm):
+    assert furnished(box_room("storage", 3, 3), firm("[programmes.storage]\nwants = []")).skipped.endswith("left empty")
+
+
 def test_the_us_preset_builds_a_kitchen_in_inches():
     outcome = furnished(box_room("kitchen", 4.2, 3.4), "us")
     widths = {round(e.size[0] / INCH, 1) for e in named(outcome.room, "base cabinet", "cooker", "dishwasher")}
@@ -127,6 +137,7 @@ def test_furnish_and_check_name_a_room_that_is_too_small_to_turn_in(run, tmp_pat
         ("units = [1]", "units: input should be 'm', 'cm'"),
         ('[programmes.office]\nwants = [{ any = ["desk"], count = [3, 1] }]', "office.wants[1].count: the least must"),
         ("[programmes.ofice]\nwants = []", 'programmes.ofice: there is no such programme or room type'),
+        ('[programmes.office]\nwants = [{ any = ["chair"] }]', 'office.wants: "chair" only comes with another piece'),
         ("[programmes.garage]", "programmes.garage.wants: a new programme needs this key"),
         ("[rules]\npath = 0,9", "line 2"),
     ],

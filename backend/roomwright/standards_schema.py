@@ -43,6 +43,15 @@ def _square_metres(value: float, info: ValidationInfo) -> float:
     return value * UNITS["ft"] ** 2 if info.context in ("in", "ft") else value
 
 
+def _family(name: str) -> str:
+    return SHIPPED.pieces[name].get("family", name)
+
+
+def _brings(name: str) -> set[str]:
+    """The families of a piece and of all that may come with it."""
+    return {_family(name)}.union(*(_brings(companion["piece"]) for companion in SHIPPED.pieces[name].get("with", ())))
+
+
 def _rising(numbers: tuple) -> tuple:
     if numbers[0] > numbers[1]:
         raise ValueError("the least must come before the most")
@@ -57,7 +66,7 @@ Area = Annotated[Number, Field(ge=0), AfterValidator(_square_metres)]
 Count = Annotated[int, Field(strict=True, ge=0, le=200)]
 Span = Annotated[tuple[Length, Length, Number], AfterValidator(_rising)]
 PieceName = Annotated[str, _one_of(SHIPPED.pieces, "piece")]
-Family = Annotated[str, _one_of({entry.get("family", name) for name, entry in SHIPPED.pieces.items()}, "family")]
+Family = Annotated[str, _one_of(set(map(_family, SHIPPED.pieces)), "family")]
 
 
 class Part(BaseModel):
@@ -122,6 +131,15 @@ class Programme(Part):
     serves: dict[Annotated[str, _one_of(ROOM_TYPES, "room type")], Area] = Field({}, alias="for")
     zone_area: Annotated[Area, Field(ge=15)] = 0
     wants: list[Want] = Field([], max_length=40)
+
+    @field_validator("wants")
+    @classmethod
+    def _hosted(cls, wants: list[Want]) -> list[Want]:
+        names = (name for want in wants for name in (*want.any, *want.otherwise))
+        brought = {family for name in names if "stands" in SHIPPED.pieces[name] for family in _brings(name)}
+        if lone := [want.any[0] for want in wants if brought.isdisjoint(map(_family, want.any))]:
+            raise ValueError(f'"{lone[0]}" only comes with another piece, and no want has that one')
+        return wants
 
 
 class File(Part):

@@ -108,7 +108,7 @@ def programme_for(room_type: str | None, area: float) -> Programme | None:
     """
     for name, entry in in_force.get().programmes.items():
         if area >= entry.get("for", {name: 0}).get(room_type, math.inf):
-            return _programme(name, area, area, entry.get("zone_area", math.inf))
+            return _programme(name, area, area, entry.get("zone_area", math.inf)) if entry["wants"] else None
     return None
 
 

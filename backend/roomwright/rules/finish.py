@@ -65,7 +65,7 @@ def _modules(start: float, end: float) -> Iterator[Stretch]:
 
 def _piece(run: Entity, category: str, stretch: Stretch) -> Entity:
     item, (start, end) = item_of(category), stretch
-    _, depth, height = item.sizes[0]
+    depth, height = item.sizes[0][1] if category == "wall cabinet" else run.size[1], item.sizes[0][2]
     center = run.at((start + end) / 2, (run.size[1] - depth) / 2)
     return Entity(category, center, (round(end - start, 3), depth, height), run.facing, item.z, ours=True)
 

@@ -51,6 +51,8 @@ def _probes(item: Item, size: Size, turn: int) -> np.ndarray:
     probes[: len(quads), :4] = np.stack([quads.min(1), quads.max(1)], -1).reshape(-1, 4)
     probes[0, 4:] = item.z, claim.top, max(claim.top, item.headroom), _EVERYTHING & ~int(passes)
     probes[1 : len(quads), 4:] = _CLEARANCE
+    if item.fitted:  # the floor before a shallow appliance begins at its run's front
+        probes[1, 2] = max(probes[1, 2], item_of("kitchen run").sizes[0][1] - size[1] / 2)
     return probes
 
 
