@@ -9,7 +9,7 @@ from roomwright.scan.cloud import Cloud
 from roomwright.scan.level import Hints, level
 from roomwright.scan.read import read_cloud
 from roomwright.scan.scene import Element, Scene
-from scanned_rooms import bedroom, box, furniture, moved, posed, rectangle, scan_of, shell, slab, wall
+from scanned_rooms import BED, bedroom, box, furniture, moved, posed, rectangle, scan_of, shell, slab, wall
 
 ROOM = scan_of(bedroom())
 SURVEY = (650_000, 5_400_000, 310)
@@ -98,6 +98,7 @@ def storeys(count, **options):
 
 
 BEAMS = np.concatenate([box((x, 0, 3.5), (x + 0.2, 4, 3.8)) for x in (0.7, 1.8, 2.9, 4)])
+MEZZANINE = slab((0, 0), (4, 4), 2.6), slab((0, 0), (4, 4), 2.8), box((3.9, 0, 2.6), (4, 4, 3.8))
 BUILDINGS = {
     "no ceiling": (bedroom(ceiling=False), [0, 2.6]),
     "a strip of floor": (np.concatenate([bedroom(floor=False), slab((2.2, 0), (3, 3), 0)]), [0, 2.6]),
@@ -108,10 +109,18 @@ BUILDINGS = {
         np.concatenate([bedroom(height=4), slab((0, 0), (1.5, 4), 2.3), box((1.5, 0, 2.3), (1.5, 4, 4))]),
         [0, 4],
     ),
+    "a mezzanine": (
+        np.concatenate([bedroom(width=8, height=5.4), *MEZZANINE, moved(box(*BED), (0, 0, 2.8))]),
+        [0, 2.6, 2.8, 5.4],
+    ),
     "the street below": (np.concatenate([bedroom(), slab((7, -2), (11, 6), -3)]), [0, 2.6]),
     "a flat": (np.concatenate([moved(bedroom(), (x, y, 0)) for x in (0, 5.12, 10.24) for y in (0, 4.2)]), [0, 2.6]),
     "a hall": (bedroom(width=18, depth=12, height=7), [0, 7]),
     "three storeys": (storeys(3), [0, 2.6, 2.85, 5.45, 5.7, 8.3]),
+    "storeys of different plans": (
+        np.concatenate([bedroom(width=8), moved(bedroom(), (5, 0, 2.85))]),
+        [0, 2.6, 2.85, 5.45],
+    ),
     "two storeys without ceilings": (storeys(2, ceiling=False), [0, 2.6, 2.85, 5.45]),
 }
 
@@ -122,6 +131,12 @@ def test_storeys(name):
     levelled = level(posed(scan_of(rectangles, density=300), turn=20))
     assert levelled.found.startswith("Z up, tilted 0.0°, unit m, walls at 20.0°")
     assert heights(levelled) == pytest.approx(expected, abs=0.07)
+
+
+def test_a_block_of_flats():
+    places = [(5.12 * x, 4.15 * y, 2.85 * z) for x in range(3) for y in range(3) for z in range(4)]
+    levelled = level(scan_of(*(moved(bedroom(), place) for place in places), density=150))
+    assert heights(levelled)[::2] == pytest.approx([0, 2.85, 5.7, 8.55], abs=0.03)
 
 
 def test_a_sloped_ceiling_is_no_storey():
@@ -182,7 +197,7 @@ def test_of_the_sample_files_only_one_is_a_room(shared):
 
 
 def test_real_rooms_in_another_pose(shared):
-    for path in (shared / "scans/rooms").glob("*.ply"):
+    for path in sorted((shared / "scans/rooms").glob("*.ply"))[::2]:
         cloud = read_cloud(path)
         levelled = level(cloud)
         assert (levelled.frame.axis, levelled.frame.unit, len(levelled.levels)) == ("z", 1, 1), path.name

@@ -87,9 +87,22 @@ def test_an_empty_or_truncated_file_is_refused(tmp_path, name, share, cause):
         read_cloud(path)
 
 
+def test_a_ply_as_pcl_writes_it(tmp_path):
+    header = "ply\nformat binary_little_endian 1.0\ncomment Küche\nelement vertex 400\n"
+    header += "property double x\nproperty double y\nproperty double z\n"
+    header += "element face 0\nelement camera 1\nproperty float focal\nend_header\n"
+    (tmp_path / "a.ply").write_bytes(header.encode("latin-1") + POINTS.tobytes() + bytes(4))
+    assert (read_cloud(tmp_path / "a.ply").points == POINTS).all()
+
+
+def test_an_obj_from_a_windows_editor(tmp_path):
+    (tmp_path / "a.obj").write_bytes(b"\xef\xbb\xbfv 1 2 3\r\n# K\xfcche\r\nv 4 5 6\r\n")
+    assert read_cloud(tmp_path / "a.obj").points.tolist() == [[1, 2, 3], [4, 5, 6]]
+
+
 def test_ascii_pcd(tmp_path):
     header = "VERSION 0.7\nFIELDS x y z rgb\nSIZE 4 4 4 4\nTYPE F F F U\nCOUNT 1 1 1 1\nWIDTH 3\nHEIGHT 1\n"
-    (tmp_path / "a.pcd").write_text(f"{header}POINTS 3\nDATA ascii\n1 2 3 16711680\nnan nan nan 0\n4 5 6 255\n")
+    (tmp_path / "a.pcd").write_text(f"{header}POINTS 3\nDATA ascii\n1 2 3 16711680 \nnan nan nan 0\n4 5 6 255\n")
     cloud = read_cloud(tmp_path / "a.pcd")
     assert cloud.points.tolist() == [[1, 2, 3], [4, 5, 6]]
     assert cloud.colours.tolist() == [[255, 0, 0], [0, 0, 255]]

@@ -32,7 +32,7 @@ def test_of_three_masks_the_object_is_lifted_and_not_a_detail_or_the_room():
     shown = rays * view.depth[..., None] @ view.pose[:3, :3].T + view.pose[:3, 3]
     bed = ((shown > np.subtract(BED[0], 0.06)) & (shown < np.add(BED[1], 0.06))).all(axis=-1)
     detail, room = np.hypot(rows - 256, columns - 256) < 15, np.ones_like(bed)
-    assert overlap(whole_object([detail, bed, room], view, POINTS, CLICK), ON_BED) > 0.85
+    assert overlap(whole_object([detail, bed, room], [0.9, 0.3, 0.8], view, POINTS, CLICK), ON_BED) > 0.85
 
 
 def test_a_photograph_is_used_only_where_it_shows_the_click(tmp_path):

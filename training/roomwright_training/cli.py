@@ -94,6 +94,11 @@ def parser() -> argparse.ArgumentParser:
     retrieval.add_argument("--weights", type=Path)
     retrieval.set_defaults(run=_retrieval)
 
+    levelling = commands.add_parser("levelling", help="measure the reading and levelling of simulated scans")
+    levelling.add_argument("--scans", type=_count, default=100, help="(default: 100)")
+    levelling.add_argument("--points", type=_count, nargs="*", default=[1_000_000, 20_000_000], help="sizes to time")
+    levelling.set_defaults(run=_levelling)
+
     starter = commands.add_parser("starter", help="make a library of generated rooms")
     starter.add_argument("-o", "--output", type=Path, required=True)
     starter.add_argument("--rooms", type=int, default=1000)
@@ -177,6 +182,12 @@ def _retrieval(args: argparse.Namespace) -> None:
         print(retrieval_table(args.files, args.weights, args.text_model, args.figure), flush=True)
     if args.library_size:
         print(query_time(args.library_size, args.weights))
+
+
+def _levelling(args: argparse.Namespace) -> None:
+    from .scans.levelling import pose_table, speed_table
+
+    print(pose_table(args.scans), speed_table(args.points), sep="\n\n")
 
 
 def _starter(args: argparse.Namespace) -> None:

@@ -1,5 +1,6 @@
 """Points as a file gives them: any unit, any way up, any origin."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,6 +36,12 @@ def check_count(count: int) -> None:
         raise InputError(f"it has {count:,} points, and the limit is {MAX_POINTS:,}; thin it or cut it into parts")
 
 
+def check_header(header: bytes, keyword: bytes) -> None:
+    """Refuse a file by the number of points that follows `keyword`, before they are read."""
+    if declared := re.search(keyword + rb"\s+(\d+)", header):
+        check_count(int(declared[1]))
+
+
 def cloud_of(points: np.ndarray, colours: np.ndarray | None = None) -> Cloud:
     """Without the points that are no measurements: NaNs, zeros that stand for missed returns, and far strays."""
     check_count(len(points))
@@ -45,7 +52,8 @@ def cloud_of(points: np.ndarray, colours: np.ndarray | None = None) -> Cloud:
         keep &= reach > 0
     if not keep.any():
         raise InputError("it holds no points")
-    sample = points[np.flatnonzero(keep)[some(np.count_nonzero(keep), 10_000)]]
+    valid = np.flatnonzero(keep)
+    sample = points[valid[some(len(valid), 10_000)]]
     middle = middle_of(sample)
     limit = STRAY * np.quantile(np.linalg.norm(sample - middle, axis=1), 0.98)
     for part in parts(len(points)):
@@ -80,13 +88,13 @@ def parts(total: int, size: int = 1 << 16) -> list[slice]:
 
 def _bytes_of(colours: np.ndarray) -> np.ndarray | None:
     """Formats give 0 to 1, 8 bits or 16 bits, and fill the fields with one value where nothing was measured."""
-    colours = np.asarray(colours)[:, :3]
+    colours = np.ascontiguousarray(np.asarray(colours)[:, :3])
     if colours.dtype.kind == "f":
         colours = np.nan_to_num(colours)
     low, high = colours.min(), colours.max()
     if low == high:
         return None
     if colours.dtype == np.uint8:
-        return np.ascontiguousarray(colours)
+        return colours
     scale = 255 if high <= 1 else 1 if high <= 255 else 255 / 65535
     return (colours * np.float32(scale)).round().clip(0, 255).astype(np.uint8)

@@ -11,14 +11,14 @@ from .frame import SWAPS, Frame
 from .levelling.cells import one_a_cell
 from .levelling.directions import floor_normal, plumbed, upright_axes
 from .levelling.evidence import objection
-from .levelling.patches import Patches, patches_of
+from .levelling.patches import Patches, Sampler
 from .levelling.stance import UNITS, stances
 from .levelling.storeys import Storey, storeys_of
 from .scene import Level
 
 CELL = 0.02
 FEWEST_POINTS = 500
-SPACING = 0.08  # metres; coarser patches would blur a slab's two faces into one
+SPACING = 0.07  # metres; coarser patches would blur a slab's two faces into one
 
 
 @dataclass(frozen=True)
@@ -80,15 +80,16 @@ def _stood_up(cloud: Cloud, hints: Hints) -> tuple[Frame, Patches]:
     """A frame that lacks only its origin, and the patches in its directions and in metres from its middle."""
     if len(cloud.points) < FEWEST_POINTS:
         raise _no_room(f"it has only {len(cloud.points)} points")
-    patches, middle = patches_of(cloud.points)
+    sampler = Sampler(cloud.points)
+    patches = sampler.patches()
     best = max(stances(cloud, patches, hints.up, hints.metres), key=lambda stance: stance.score, default=None)
     if best is None:
-        raise _no_room("it shows no walls of a room's height")
+        raise _no_room("it shows no walls, or has not the size of a building")
     up = best.up
-    if patches.spacing * best.unit > 1.5 * SPACING:
-        patches, middle = patches_of(cloud.points, SPACING / best.unit)
+    if patches.spacing * best.unit > 1.35 * SPACING:
+        patches = sampler.finer(patches, SPACING / best.unit)
         up = plumbed(patches, up)
-    frame = Frame(up, best.unit, middle)
+    frame = Frame(up, best.unit, sampler.middle)
     upright = patches.turned(frame.axes, frame.unit)
     if upright.standing.any():
         up = floor_normal(upright, [storey.floor for storey in storeys_of(upright)]) @ frame.axes

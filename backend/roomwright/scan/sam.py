@@ -16,8 +16,8 @@ from .views import View, on_floor, photographed, rendered
 
 DEFAULT_MODEL = "facebook/sam2.1-hiera-tiny"
 SIDE = 1024  # of the pictures that SAM takes
-MEAN, DEVIATION = np.float32([0.485, 0.456, 0.406]), np.float32([0.229, 0.224, 0.225])  # of its training pictures
-LARGEST = 4.5  # metres across; a larger mask is a part of the room and no object
+MEAN, DEVIATION = np.array([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]], np.float32)  # of its training pictures
+SMALLEST, LARGEST = 0.6, 4.5  # metres across: less is a thing on the furniture, and more a part of the room
 
 
 def sam_mask(
@@ -39,28 +39,33 @@ def sam_mask(
     network, click = _network(model), points[distances.argmin()].astype(float)
     view = photographed(photographs or (), click)
     view = view or rendered(points, colours, click, None if eye is None else np.asarray(eye, float))
-    return whole_object(_segmented(network, view.picture, view.pixel_of(click)), view, points, click)
+    return whole_object(*_segmented(network, view.picture, view.pixel_of(click)), view, points, click)
 
 
-def whole_object(masks: np.ndarray, view: View, points: np.ndarray, click: np.ndarray) -> np.ndarray:
-    """The points of the largest of a picture's masks that is an object, and no part of the room.
+def whole_object(
+    masks: np.ndarray, scores: np.ndarray, view: View, points: np.ndarray, click: np.ndarray
+) -> np.ndarray:
+    """The points of the largest of a picture's masks that has the size of furniture and a fair score.
 
-    SAM offers a detail, a part and a whole. Its own scores favour the detail.
+    SAM offers a detail, a part and a whole. Its best score often goes to the detail.
     """
     seen, pixels = view.seen(points)
     floor = on_floor(points[seen, 2])
     options = []
-    for mask in masks:
+    for mask, score in zip(masks, scores, strict=True):
         covered = mask[pixels[:, 1], pixels[:, 0]]
         if len(inside := seen[covered & ~floor]):
             labels = clusters_of(points[inside], 0.12)  # the edge of a mask catches some of the background
             own = inside[labels == labels[np.linalg.norm(points[inside] - click, axis=1).argmin()]]
             rims = sum(rim.mean() > 0.1 for rim in (mask[0], mask[-1], mask[:, 0], mask[:, -1]))
-            fits = rims < 2 and np.linalg.norm(np.ptp(points[own], axis=0)) < LARGEST
-            options.append((fits, len(own) if fits else -len(own), own))
+            across = np.linalg.norm(np.ptp(points[own], axis=0))
+            fits = rims < 2 and across < LARGEST
+            liked = fits and across > SMALLEST
+            trusted = liked and score >= 0.55 * max(scores)
+            options.append(((fits, liked, trusted, len(own) if trusted or (fits and not liked) else -len(own)), own))
     if not options:
         raise InputError("SAM finds no object at the click")
-    return _with_hidden(max(options, key=lambda option: option[:2])[2], seen, points)
+    return _with_hidden(max(options, key=lambda option: option[0])[1], seen, points)
 
 
 def _with_hidden(own: np.ndarray, seen: np.ndarray, points: np.ndarray) -> np.ndarray:
@@ -93,8 +98,8 @@ def _network(name: str) -> Any:
 
 
 @torch.inference_mode()
-def _segmented(network: Any, picture: np.ndarray, pixel: np.ndarray) -> np.ndarray:
-    """Three masks of the picture's size."""
+def _segmented(network: Any, picture: np.ndarray, pixel: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Three masks of the picture's size, and the model's score for each."""
     # The model's own processor would bring in torchvision for one resizing.
     square = np.asarray(Image.fromarray(picture).resize((SIDE, SIDE), Image.Resampling.BILINEAR), np.float32)
     output = network(
@@ -103,4 +108,4 @@ def _segmented(network: Any, picture: np.ndarray, pixel: np.ndarray) -> np.ndarr
         input_labels=torch.ones(1, 1, 1, dtype=torch.long),
     )
     logits = torch.nn.functional.interpolate(output.pred_masks[0], picture.shape[:2], mode="bilinear")[0]
-    return logits.numpy() > 0
+    return logits.numpy() > 0, output.iou_scores[0, 0].numpy()

@@ -1,5 +1,6 @@
 """PLY, OBJ and GLB, and points on the surface of a mesh."""
 
+import io
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -8,10 +9,12 @@ from typing import Any
 import numpy as np
 
 from ...errors import InputError
-from ..cloud import Cloud, check_count, cloud_of, parts
+from ..cloud import Cloud, check_header, cloud_of, parts
 
 SAMPLES = 250_000, 12_000_000  # the fewest and the most on one mesh
 SPREAD = np.array([0.7548776662466927, 0.5698402909980532])  # multiples of these fill a square evenly
+# trimesh stumbles over comments that are not UTF-8, and over the bare "element face 0" that PCL writes.
+IDLE_LINES = re.compile(rb"^(comment|obj_info|element \w+ 0(?=\s+element|\s*\Z)).*\n", re.MULTILINE)
 HARMONIC = 0.28209479177387814  # the constant spherical harmonic, in which splats store their colour
 
 
@@ -57,10 +60,11 @@ def read_ply(path: Path) -> Cloud:
     from trimesh.exchange.ply import load_ply
 
     with path.open("rb") as file:
-        declared = re.search(rb"element\s+vertex\s+(\d+)", file.read(1 << 16))
-        check_count(int(declared[1]) if declared else 0)
-        file.seek(0)
-        mesh = load_ply(file, fix_texture=False, skip_materials=True)
+        header, end, body = file.read(1 << 16).partition(b"end_header")
+        check_header(header, rb"element\s+vertex")
+        tidy = io.BytesIO(IDLE_LINES.sub(b"", header) + end + body + file.read())
+    with tidy:
+        mesh = load_ply(tidy, fix_texture=False, skip_materials=True)
     if "vertices" not in mesh:
         raise InputError("it holds no points")
     elements = mesh["metadata"]["_ply_raw"]
@@ -100,7 +104,9 @@ def read_scene(path: Path) -> Cloud:
     """OBJ or GLB: every part where its node puts it, with textures read at the vertices."""
     import trimesh
 
-    shapes = trimesh.load_scene(path, file_type=path.suffix[1:].lower(), process=False).dump()
+    kind = path.suffix[1:].lower()
+    source = io.StringIO(path.read_text("utf-8-sig", "replace")) if kind == "obj" else path
+    shapes = trimesh.load_scene(source, kind, trimesh.resolvers.FilePathResolver(path), process=False).dump()
     meshes = [shape for shape in shapes if isinstance(shape, trimesh.Trimesh) and len(shape.faces)]
     shapes = meshes or [shape for shape in shapes if isinstance(shape, trimesh.PointCloud)]
     if not shapes:
@@ -112,7 +118,7 @@ def read_scene(path: Path) -> Cloud:
         np.concatenate(triangles or [np.empty((0, 3))]),
         np.concatenate([_vertex_colours(shape) for shape in shapes]),
     )
-    return cloud if path.suffix.lower() == ".obj" else replace(cloud, usual_up="y")
+    return cloud if kind == "obj" else replace(cloud, usual_up="y")
 
 
 def _vertex_colours(shape: Any) -> np.ndarray:

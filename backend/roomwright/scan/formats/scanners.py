@@ -1,12 +1,13 @@
 """E57, LAS, LAZ and PCD."""
 
+import io
 import re
 from pathlib import Path
 
 import numpy as np
 
 from ...errors import InputError
-from ..cloud import Cloud, check_count, cloud_of
+from ..cloud import Cloud, check_count, check_header, cloud_of
 
 E57_COLOURS = "colorRed", "colorGreen", "colorBlue"
 
@@ -59,9 +60,14 @@ def read_pcd(path: Path) -> Cloud:
     from pypcd4 import PointCloud
 
     with path.open("rb") as file:
-        declared = re.search(rb"POINTS\s+(\d+)", file.read(1 << 16))
-    check_count(int(declared[1]) if declared else 0)
-    pcd = PointCloud.from_path(path)
+        header = file.read(1 << 16)
+    check_header(header, rb"POINTS")
+    if b"DATA ascii" in header:  # pypcd4 takes a blank at the end of a line for a column
+        pcd = PointCloud.from_fileobj(
+            io.BytesIO(re.sub(r"[ \t]+$", "", path.read_text("utf-8-sig"), flags=re.M).encode())
+        )
+    else:
+        pcd = PointCloud.from_path(path)
     rows = np.atleast_1d(pcd.pc_data)
     if len(rows) < pcd.metadata.points:
         raise InputError("it is cut short")

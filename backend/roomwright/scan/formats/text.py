@@ -40,7 +40,8 @@ def read_text(path: Path) -> Cloud:
         dialect, first = _beginning(lines)
         names = next((line for line in reversed(lines[:first]) if len(re.findall(r"[^\W\d]+", line)) >= 3), "")
         declared = sum(int(line) for line in lines[:first] if line.strip().isdecimal())
-        text, blocks, columns = text.split("\n", first)[-1], [], []
+        text, blocks = text.split("\n", first)[-1], []
+        columns: list[int] = []
         while text:
             rows_and_counts = NO_ROW.split(f"\n{dialect.plain(text)}\n")
             declared += sum(int(count) for count in rows_and_counts[1::2] if count)

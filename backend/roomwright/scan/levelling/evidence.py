@@ -50,6 +50,7 @@ def cues(patches: Patches, storeys: list[Storey], things: np.ndarray) -> dict[st
         "tops": 2 * mean(np.interp(rise, *TOPS), loose & lying, 0.03),
         # A floor is one plane with nothing under it, where a wall has steps, reveals and doorways.
         "steps": -2 * mean(np.where(rise < height - 0.7, 1, 0.3), lying & indoors & ~loose, 0.1),
+        "crowded": -3 * max(float(areas[lying & indoors].sum()) / plan - 0.6, 0),  # as by slabs, under too small a unit
         "beneath": -2 * mean(np.ones(len(rise)), (rise < -0.06) & (rise > -1), 0.03),
         "floor": float(np.log(0.1 + min(sum(storey.floor_area for storey in storeys) / plan, 0.4))),
     }

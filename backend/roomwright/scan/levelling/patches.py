@@ -12,6 +12,7 @@ from ..cloud import SEED, middle_of, some
 from .cells import one_a_cell
 
 NEIGHBOURS = 14
+SAMPLES = 200_000, 2_000_000  # points that patches are made from, for a room and for a whole building
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,19 +37,41 @@ class Patches:
         return (np.abs(self.normals[:, 2]) < 0.2) & (self.flatness > 0.3)
 
 
-def patches_of(points: np.ndarray, spacing: float | None = None) -> tuple[Patches, np.ndarray]:
-    """Patches that are spread evenly whatever the scanner's density, and the middle from which they are measured."""
-    few = points[some(len(points), 5000)]
-    middle = middle_of(few)
-    distances = np.linalg.norm(few - middle, axis=1)
-    axes = np.linalg.eigh(np.cov(few[distances <= np.quantile(distances, 0.98)].T))[1]
-    extents = np.ptp(np.quantile((few - middle) @ axes, [0.01, 0.99], axis=0), axis=0)
-    spacing = spacing or max(extents.min() / 40, extents.max() / 500, 1e-9)  # the least extent is mostly the height
-    sample = points.take(some(len(points), max(200_000, len(points) // 10)), axis=0) - middle
-    patches = _patches(sample, axes, spacing)
-    if patches.flatness.mean() < 0.4:  # noise hides the planes from patches so small
-        patches = _patches(sample, axes, 1.8 * spacing)
-    return patches, middle
+class Sampler:
+    """Makes patches that are spread evenly whatever the scanner's density. They are measured from `middle`."""
+
+    def __init__(self, points: np.ndarray) -> None:
+        few = points[some(len(points), 5000)]
+        self.points, self.middle = points, middle_of(few)
+        distances = np.linalg.norm(few - self.middle, axis=1)
+        self.axes = np.linalg.eigh(np.cov(few[distances <= np.quantile(distances, 0.98)].T))[1]
+        self.extents = np.ptp(np.quantile((few - self.middle) @ self.axes, [0.01, 0.99], axis=0), axis=0)
+
+    def patches(self) -> Patches:
+        """Of a size that suits the cloud's own proportions."""
+        finest = max(self.extents.max() / 1500, 1e-9)
+        patches = self._spaced(max(self.extents.min() / 40, 3 * finest))  # the least extent is mostly a room's height
+        # Where it is a whole building's, there is much more surface than one room of that volume would have.
+        for _ in range(2):
+            area = patches.areas.sum()
+            if (finer := max(self.extents.prod() / (7 * area + 1e-30), finest)) < patches.spacing / 1.4:
+                patches = self._spaced(finer, area)
+        return self._flattest(patches)
+
+    def finer(self, patches: Patches, spacing: float) -> Patches:
+        return self._flattest(self._spaced(spacing, patches.areas.sum()))
+
+    def _flattest(self, patches: Patches) -> Patches:
+        """Noise hides the planes from patches that are too small, and a wall's other face from those too large."""
+        if patches.flatness.mean() > 0.45:
+            return patches
+        others = (self._spaced(factor * patches.spacing, patches.areas.sum()) for factor in (0.5, 1.8))
+        return max(patches, *others, key=lambda each: each.flatness.mean())
+
+    def _spaced(self, spacing: float, area: float = 0.0) -> Patches:
+        count = int(np.clip(round(4 * area / spacing**2, -5), *SAMPLES))  # in steps, so that rounding changes nothing
+        sample = self.points.take(some(len(self.points), max(count, len(self.points) // 10)), axis=0) - self.middle
+        return _patches(sample, self.axes, spacing)
 
 
 def _patches(sample: np.ndarray, axes: np.ndarray, spacing: float) -> Patches:

@@ -17,6 +17,7 @@ UNITS = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254, "ft": 0.3048}
 # Log odds before the points are looked at.
 UNIT_ODDS = {1.0: 0.0, 0.001: -1.0, 0.01: -1.5, 0.3048: -2.5, 0.0254: -3.0}
 AXIS_ODDS = {"z": -1.0, "y": -1.0, "-y": -2.0, "-z": -2.0, "x": -2.5, "-x": -2.5}  # 0 for the format's usual one
+WIDEST = 500.0  # metres
 EXTENTS = 1.2, 150.0  # metres, from the lowest point to the highest
 
 
@@ -34,6 +35,7 @@ class Stance:
 def stances(cloud: Cloud, patches: Patches, axis: str | None, unit: float | None) -> Iterator[Stance]:
     """Those that give the cloud walls and a building's size, and agree with the axis and unit, where given."""
     lines = plumb_lines(patches)
+    reach = 2 * np.quantile(np.linalg.norm(patches.points, axis=1), 0.98)
     if axis:
         given = SWAPS[axis][2]
         lines = [line for line in lines if abs(line @ given) > np.cos(np.radians(35))] or [plumbed(patches, given)]
@@ -41,7 +43,7 @@ def stances(cloud: Cloud, patches: Patches, axis: str | None, unit: float | None
         axes = upright_axes(line, patches)
         extent = np.ptp(np.quantile(patches.points @ line, [0.005, 0.995]))
         scales = [unit] if unit else [scale for scale in UNIT_ODDS if EXTENTS[0] < extent * scale < EXTENTS[1]]
-        for scale in (scale for scale in scales if extent * scale < EXTENTS[1]):
+        for scale in (scale for scale in scales if extent * scale < EXTENTS[1] and reach * scale < WIDEST):
             things = things_of(patches.turned(axes, scale))
             for way in (axes, axes * [[1], [-1], [-1]]):
                 upright = patches.turned(way, scale)

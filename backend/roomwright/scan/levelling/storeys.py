@@ -74,12 +74,16 @@ def sheets_of(patches: Patches) -> list[Sheet]:
     heights = points[:, 2]
     places = (heights - heights.min()) / BIN
     density = np.convolve(np.bincount(places.astype(int), areas), [0.5, 1, 1, 1, 0.5])[2:-2]
-    sheets, least = [], max(0.15, 0.01 * density.max())
+    sheets: list[Sheet] = []
+    least = max(0.15, 0.01 * density.max())
     while density.max() > least and len(sheets) < 200:
         peak = int(density.argmax())
         height = heights.min() + (peak + 0.5) * BIN
+        near = np.abs(heights - height) < 0.2
+        around, sizes = heights[near], areas[near]
         for _ in range(6):
-            height = np.average(heights, weights=areas * np.exp(-(((heights - height) / 0.04) ** 2)) + 1e-30)
+            weights = sizes * np.exp(-(((around - height) / 0.04) ** 2)) + 1e-30
+            height = weights @ around / weights.sum()
         near = np.abs(heights - height) < 0.07
         if near.any() and all(abs(height - sheet.height) > 0.05 for sheet in sheets):
             sheets.append(Sheet(float(height), float(areas[near].sum()), points[near]))
@@ -100,7 +104,14 @@ def _ground(sheets: list[Sheet], wall_heights: np.ndarray) -> Sheet:
 
 def _next_floor(sheets: list[Sheet], patches: Patches) -> Sheet | None:
     floors = [sheet for sheet in sheets if sheet.area > 2 and _is_floor(sheet, patches)]
-    return max((s for s in floors if s.height < floors[0].height + 1), key=lambda s: s.area, default=None)
+    near = (sheet for sheet in floors if sheet.height < floors[0].height + 1)
+    return max(near, key=lambda sheet: (_bears_walls(sheet, patches), sheet.area), default=None)
+
+
+def _bears_walls(sheet: Sheet, patches: Patches) -> bool:
+    """Walls begin at a floor; over a ceiling they begin only above the slab."""
+    rise = patches.points[~patches.lying, 2] - sheet.height
+    return bool(np.sum((rise > 0.08) & (rise < 0.16)) > 0.3 * 0.08 * np.sum((rise > 0.6) & (rise < 1.6)))
 
 
 def _is_floor(sheet: Sheet, patches: Patches) -> bool:

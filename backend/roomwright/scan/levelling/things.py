@@ -37,8 +37,7 @@ def _runs_along(axis: int, points: np.ndarray, normals: np.ndarray) -> np.ndarra
         first, last = np.full(len(lines), np.inf), np.zeros(len(lines))
         np.minimum.at(first, line, place)
         np.maximum.at(last, line, place)
-        filled = np.zeros((len(lines), int(place.max()) + 1), bool)
-        filled[line[parallel], place[parallel].astype(int)] = True
-        length = (filled.sum(axis=1) - 0.5) * ALONG
+        filled = np.unique((line << 32)[parallel] + place[parallel].astype(int)) >> 32
+        length = (np.bincount(filled, minlength=len(lines)) - 0.5) * ALONG
         runs |= (length > np.clip(0.85 * (last - first) * ALONG, 1.8, 3.0))[line]
     return runs & parallel
