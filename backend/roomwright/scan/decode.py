@@ -78,7 +78,7 @@ def write(
     """`allowed` (tokens, sections) narrows what may be pointed at."""
     allowed = torch.ones_like(tokens.scores, dtype=torch.bool) if allowed is None else allowed
     sections = [Proposals(tokens, section, allowed[:, section]) for section in range(SECTIONS)]
-    memory, places, corner = parser.memory(tokens, voxels), voxels.grids[3].centres[:, :2], tokens.at[:, :2].amin(0)
+    memory, places, corner = parser.memory(tokens, voxels), voxels.grids[-1].centres[:, :2], tokens.at[:, :2].amin(0)
     for tile in ((tokens.at[:, :2] - corner) // TILE).unique(dim=0):
         near = ((places - corner - (tile + 0.5) * TILE).abs() < TILE / 2 + 1).all(1)
         here = [((each.at[:, :2] - corner) // TILE == tile).all(1).nonzero()[:, 0] for each in sections]

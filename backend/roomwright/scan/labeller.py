@@ -16,6 +16,7 @@ TRAITS = 12
 class Labels(NamedTuple):
     surfaces: Tensor  # (cells, surfaces): logits
     marks: Tensor  # (voxels, 3 + TRAITS + 2): its object's centre, traits, how tight the object is, and a bias
+    shapes: Tensor  # (voxels, width): what it made of the geometry
 
     @property
     def groups(self) -> Tensor:
@@ -30,15 +31,18 @@ class Labels(NamedTuple):
 class Labeller(nn.Module):
     def __init__(self, widths: Sequence[int]) -> None:
         super().__init__()
-        self.unet = UNet(GEOMETRY, widths, down=(1, 2, 2, 2), up=(1, 2, 1))
+        self.unet = UNet(GEOMETRY, widths, down=(1, 1, 2, 2, 2), up=(0, 1, 2, 1))
         self.head = nn.Sequential(nn.Linear(widths[0], 2 * widths[0]), nn.ReLU())
         self.surfaces, self.marks = nn.Linear(2 * widths[0], 8 * len(Surface)), nn.Linear(2 * widths[0], 3 + TRAITS + 2)
 
     def forward(self, voxels: Voxels) -> Labels:
-        hidden, grid = self.head(self.unet(voxels.geometry, voxels.grids)), voxels.grids[0]
+        shapes, grid = self.unet(voxels.geometry, voxels.grids), voxels.grids[0]
+        hidden = self.head(shapes)
         marks = self.marks(hidden).float()
         return Labels(
-            grid.unpacked(self.surfaces(hidden)).float(), torch.cat([marks[:, :3] + grid.centres, marks[:, 3:]], 1)
+            grid.unpacked(self.surfaces(hidden)).float(),
+            torch.cat([marks[:, :3] + grid.centres, marks[:, 3:]], 1),
+            shapes,
         )
 
 

@@ -20,14 +20,17 @@ SHIPPED = ASSETS / "scan.safetensors"
 
 @dataclass(frozen=True)
 class Config:
-    widths: tuple[int, ...] = (48, 80, 112, 128)  # at 10, 20, 40 and 80 cm
-    width: int = 96  # of a token
+    widths: tuple[int, ...] = (48, 96, 144, 160, 160)  # for voxels of 10 and 20 cm, and columns of 20, 40 and 80 cm
 
 
 class ScanModel(nn.Module):
     def __init__(self, config: Config) -> None:
         super().__init__()
-        self.config, self.labeller, self.parser = config, Labeller(config.widths), Parser(config.widths, config.width)
+        self.config, self.labeller, self.parser = (
+            config,
+            Labeller(config.widths),
+            Parser(config.widths, config.widths[1], borrowed=config.widths[0]),
+        )
 
 
 def save_weights(model: ScanModel, path: Path) -> None:

@@ -5,6 +5,7 @@ current section and corrects its proposal, or closes the section.
 """
 
 from collections.abc import Sequence
+from functools import reduce
 from typing import Literal, NamedTuple
 
 import torch
@@ -77,23 +78,26 @@ class Decoder(nn.Module):
 
 
 class Parser(nn.Module):
-    def __init__(self, widths: Sequence[int], width: int, injection: Injection = "points", shift: bool = True) -> None:
+    def __init__(
+        self, widths: Sequence[int], width: int, injection: Injection = "points", shift: bool = True, borrowed: int = 0
+    ) -> None:
         super().__init__()
-        self.injection = injection
-        self.unet = UNet(GEOMETRY + 8 * 3, widths, down=(1, 2, 2, 2), up=(3, 2))
+        self.injection, self.borrowed = injection, borrowed
+        self.unet = UNet(GEOMETRY + 8 * 3 + borrowed, widths, down=(0, 1, 2, 1, 1), up=(1, 2, 1))
         self.project, self.late = nn.Linear(widths[1], width), nn.Linear(3, width) if injection == "late" else None
         self.shift = SemanticShift(width) if shift else None
         self.proposals = nn.ModuleList(_mlp(width, 2 * width, 1 + FIELDS) for _ in range(SECTIONS))
         self.categories = _mlp(width, 2 * width, len(CATEGORIES))
         self.decoder = Decoder(width)
 
-    def encode(self, voxels: Voxels, code: Tensor, scenes: int = 1) -> Tokens:
-        """`code` is each cell's colour (cells, 3)."""
+    def encode(self, voxels: Voxels, code: Tensor, shapes: Tensor, scenes: int = 1) -> Tokens:
+        """`code` is each cell's colour (cells, 3). Of the labeller's `shapes`, so many are `borrowed`."""
         fine, grid = voxels.grids[:2]
         if self.injection == "random":
             code = torch.eye(4, device=code.device)[(voxels.cells.keys % 1_000_003 * 7919 // 13) % 4, 1:]
         code = code * (self.injection != "none")
-        features = self.unet(torch.cat([voxels.geometry, fine.packed(code * (self.late is None))], 1), voxels.grids)
+        inputs = [voxels.geometry, fine.packed(code * (self.late is None)), shapes[:, : self.borrowed]]
+        features = self.unet(torch.cat(inputs, 1), voxels.grids)
         features, pooled, routing = self.project(features), grid.mean(fine.mean(code)), None
         if self.late:
             features = features + self.late(pooled)
@@ -104,6 +108,6 @@ class Parser(nn.Module):
         return Tokens(features.float(), grid.centres, proposals[..., 0] - 3, proposals[..., 1:], categories, routing)
 
     def memory(self, tokens: Tokens, voxels: Voxels) -> Tensor:
-        """What the decoder attends to: one row for each 80 cm voxel."""
-        pooled = voxels.grids[3].mean(voxels.grids[2].mean(tokens.features))
-        return self.decoder.located(pooled, voxels.grids[3].centres)
+        """What the decoder attends to: one row for each 80 cm column."""
+        pooled = reduce(lambda rows, grid: grid.mean(rows), voxels.grids[2:], tokens.features)
+        return self.decoder.located(pooled, voxels.grids[-1].centres)

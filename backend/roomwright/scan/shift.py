@@ -4,9 +4,9 @@ import torch
 from torch import Tensor, nn
 
 from .sparse import Block, projection
-from .voxels import GEOMETRY, Voxels
+from .voxels import GEOMETRY, TAPS, Voxels
 
-GROUPS, ROUTER = 3, 32
+GROUPS, ROUTER = 3, 16
 
 
 class SemanticShift(nn.Module):
@@ -16,7 +16,7 @@ class SemanticShift(nn.Module):
             nn.Sequential(nn.Linear(width, 2 * width), nn.ReLU(), nn.Linear(2 * width, width // GROUPS))
             for _ in range(GROUPS)
         )
-        self.shape, self.context = projection(8 * GEOMETRY, ROUTER), Block(ROUTER)
+        self.shape, self.context = projection(8 * GEOMETRY, ROUTER), Block(ROUTER, TAPS[1])
         self.router = nn.Sequential(nn.ReLU(), nn.Linear(ROUTER, GROUPS))
 
     def forward(self, tokens: Tensor, code: Tensor, voxels: Voxels, scenes: int) -> tuple[Tensor, Tensor]:

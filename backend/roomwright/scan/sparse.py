@@ -1,14 +1,13 @@
 """A U-Net over occupied voxels only, in plain torch."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from typing import Any
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from .voxels import Grid
+from .voxels import SLOTS, TAPS, Grid
 
 CHUNK = 512  # voxels whose neighbours fit a CPU's cache
 
@@ -18,7 +17,7 @@ def _chunks(rows: Tensor) -> tuple[Tensor, ...]:
 
 
 def _gathered(x: Tensor, neighbours: Tensor) -> Iterator[Tensor]:
-    """Chunks of (n, 27 C)."""
+    """Chunks of (n, taps C)."""
     rows = F.pad(x, (0, 0, 0, 1))
     return (rows.index_select(0, some.flatten()).view(len(some), -1) for some in _chunks(neighbours))
 
@@ -35,15 +34,19 @@ class _Convolve(torch.autograd.Function):
     def backward(context: Any, *gradients: Tensor) -> Any:
         x, weight, neighbours = context.saved_tensors
         width, inputs, weights = x.shape[1], [], x.new_zeros(())
-        mirrored = weight.view(27, width, -1).flip(0).mT.reshape(-1, width)
+        mirrored = weight.view(-1, width, weight.shape[1]).flip(0).mT.reshape(-1, width)
         for own, around in zip(_chunks(x), _gathered(gradients[0], neighbours), strict=True):
             inputs.append(around @ mirrored)
             weights = own.T @ around + weights
-        return torch.cat(inputs), weights.view(width, 27, -1).flip(1).transpose(0, 1).reshape_as(weight), None
+        return (
+            torch.cat(inputs),
+            weights.view(width, neighbours.shape[1], -1).flip(1).transpose(0, 1).reshape_as(weight),
+            None,
+        )
 
 
 def convolve(x: Tensor, weight: Tensor, grid: Grid) -> Tensor:
-    """(n, C), (27 C, D) -> (n, D)."""
+    """(n, C), (taps C, D) -> (n, D)."""
     return _Convolve.apply(x, weight.to(x.dtype), grid.neighbours)
 
 
@@ -52,9 +55,9 @@ def projection(inputs: int, width: int) -> nn.Module:
 
 
 class Block(nn.Module):
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, taps: int) -> None:
         super().__init__()
-        self.weight = nn.Parameter(torch.randn(27 * width, width) / (27 * width) ** 0.5)
+        self.weight = nn.Parameter(torch.randn(taps * width, width) / (taps * width) ** 0.5)
         self.mix = nn.Sequential(nn.BatchNorm1d(width), nn.ReLU(inplace=True), nn.Linear(width, width, bias=False))
 
     def forward(self, x: Tensor, grid: Grid) -> Tensor:
@@ -67,12 +70,13 @@ class UNet(nn.Module):
     def __init__(self, inputs: int, widths: Sequence[int], down: Sequence[int], up: Sequence[int]) -> None:
         super().__init__()
         self.stem = nn.Sequential(projection(inputs, 2 * widths[0]), nn.ReLU(), projection(2 * widths[0], widths[0]))
-        self.pools = nn.ModuleList(projection(8 * fine, coarse) for fine, coarse in pairwise(widths))
-        self.down = nn.ModuleList(_stage(width, count) for width, count in zip(widths, down, strict=True))
-        rising = list(pairwise(widths))[-len(up) :]
-        self.spreads = nn.ModuleList(nn.Linear(coarse, 8 * fine, bias=False) for fine, coarse in rising)
-        self.up = nn.ModuleList(_stage(fine, count) for (fine, _), count in zip(rising, up, strict=True))
-        self.norm = nn.BatchNorm1d(rising[0][0])
+        levels = range(len(widths) - 1)
+        self.pools = nn.ModuleList(projection(SLOTS[i + 1] * widths[i], widths[i + 1]) for i in levels)
+        self.down = nn.ModuleList(map(_stage, widths, TAPS, down))
+        rising = levels[-len(up) :]
+        self.spreads = nn.ModuleList(nn.Linear(widths[i + 1], SLOTS[i + 1] * widths[i], bias=False) for i in rising)
+        self.up = nn.ModuleList(_stage(widths[i], TAPS[i], count) for i, count in zip(rising, up, strict=True))
+        self.norm = nn.BatchNorm1d(widths[rising[0]])
 
     def forward(self, x: Tensor, grids: Sequence[Grid]) -> Tensor:
         x, skips = self.stem(x), []
@@ -88,5 +92,5 @@ class UNet(nn.Module):
         return self.norm(x)
 
 
-def _stage(width: int, count: int) -> nn.Module:
-    return nn.ModuleList(Block(width) for _ in range(count))
+def _stage(width: int, taps: int, count: int) -> nn.Module:
+    return nn.ModuleList(Block(width, taps) for _ in range(count))

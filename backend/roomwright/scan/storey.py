@@ -42,7 +42,7 @@ class Storey:
     def predict(self, groups: Tensor | None = None) -> Scene:
         """`groups` are each cell's, in place of the labeller's."""
         code = torch.tensor(COLOUR_OF).float()[self.labels.groups if groups is None else groups]
-        tokens = self.model.parser.encode(self.voxels, code)
+        tokens = self.model.parser.encode(self.voxels, code, self.labels.shapes)
         written = list(decode.write(self.model.parser, self.voxels, tokens))
         middles, surfaces = self.voxels.middles.numpy(), self._surfaces
         lines = [(w.element, w.at[:2].numpy()) for w in written if w.element.kind == "wall"]
@@ -86,7 +86,11 @@ class Storey:
         shown = ((middles[:, :2] > low - CONTEXT) & (middles[:, :2] < high + CONTEXT)).all(1)
         voxels = Voxels.of(middles[shown])
         lit = voxels.cells.mean(masked[shown, None])
-        tokens = self.model.parser.encode(voxels, lit * intensity * torch.tensor(COLOUR_OF[SECTION_GROUPS[section]]))
+        shapes = self.labels.shapes[
+            torch.searchsorted(self.voxels.grids[0].keys, voxels.grids[0].keys).clamp(max=len(self.labels.shapes) - 1)
+        ]
+        code = lit * intensity * torch.tensor(COLOUR_OF[SECTION_GROUPS[section]])
+        tokens = self.model.parser.encode(voxels, code, shapes)
         allowed = (voxels.grids[1].mean(voxels.grids[0].mean(lit)) > 0) & (torch.arange(SECTIONS) == section)
         written = next(decode.write(self.model.parser, voxels, tokens, allowed, EAGERNESS), None)
         return written and standing(replace(written.element, kind=kind or written.element.kind))

@@ -1,4 +1,7 @@
-"""Points as 5 cm cells, and the cells as voxels of 10, 20, 40 and 80 cm."""
+"""Points as 5 cm cells, the cells as voxels of 10 and 20 cm, and those as columns of 20, 40 and 80 cm.
+
+Rooms are mostly plan, so the wide context is found there, at a tenth of the cost.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +11,9 @@ import torch
 from torch import Tensor
 
 CELL = 0.05
-DEPTH = 4
+HEIGHTS = 14  # 20 cm voxels in a column, from just under the floor; higher ones share the last
+SLOTS = (8, 8, HEIGHTS, 4, 4)  # how many smaller ones each grid's cubes or columns hold
+TAPS = (27, 27, 9, 9, 9)  # and how many neighbours they have
 GEOMETRY = 8 * 4 + 4  # numbers that describe a voxel
 
 # A key packs the scene's number and x, y, z into 16 bits each, so that a neighbour's key is one addition away.
@@ -24,7 +29,9 @@ class Grid:
     keys: Tensor  # (n,)
     level: int  # 0 for cells
     parent: Tensor  # (finer,): for each point or smaller cube, the cube here that holds it
-    slot: Tensor  # (finer,): the same, times 8, plus which eighth it fills
+    slot: Tensor  # (finer,): the same, times `slots`, plus which of them it fills
+    slots: int = 8
+    flat: bool = False  # columns
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -40,23 +47,32 @@ class Grid:
 
     @cached_property
     def neighbours(self) -> Tensor:
-        """(n, 27), with n where there is none."""
-        wanted = self.keys + self.keys.new_tensor(_AROUND)[:, None]
+        """(n, 27), or (n, 9) for columns, with n where there is none."""
+        wanted = self.keys + self.keys.new_tensor(_AROUND[1::3] if self.flat else _AROUND)[:, None]
         found = torch.searchsorted(self.keys, wanted, out_int32=True).clamp(max=len(self) - 1)
         return found.where(self.keys[found] == wanted, len(self)).T.contiguous()
 
     def coarser(self) -> "Grid":
         keys, parent = ((self.keys & _SCENE) | ((self.keys >> 1) & _HALVED)).unique(return_inverse=True)
         eighth = ((self.keys >> 30) & 4) | ((self.keys >> 15) & 2) | (self.keys & 1)
-        return Grid(keys, self.level + 1, parent, parent * 8 + eighth)
+        slots = 4 if self.flat else 8
+        return Grid(keys, self.level + 1, parent, parent * slots + (eighth >> self.flat), slots, self.flat)
+
+    def columns(self) -> "Grid":
+        ground = _MIDDLE >> self.level
+        keys, parent = (self.keys & ~0xFFFF | ground).unique_consecutive(return_inverse=True)
+        height = ((self.keys & 0xFFFF) - ground + 1).clamp(0, HEIGHTS - 1)
+        return Grid(keys, self.level, parent, parent * HEIGHTS + height, HEIGHTS, flat=True)
 
     def packed(self, finer: Tensor) -> Tensor:
-        """(finer, C) -> (n, 8 C), with zeros for the empty eighths."""
-        return finer.new_zeros(len(self) * 8, finer.shape[1]).index_copy(0, self.slot, finer).view(len(self), -1)
+        """(finer, C) -> (n, slots C), with zeros for the empty slots."""
+        return (
+            finer.new_zeros(len(self) * self.slots, finer.shape[1]).index_add_(0, self.slot, finer).view(len(self), -1)
+        )
 
     def unpacked(self, packed: Tensor) -> Tensor:
-        """(n, 8 C) -> (finer, C)."""
-        return packed.reshape(len(self) * 8, -1).index_select(0, self.slot)
+        """(n, slots C) -> (finer, C)."""
+        return packed.reshape(len(self) * self.slots, -1).index_select(0, self.slot)
 
     def mean(self, finer: Tensor) -> Tensor:
         """(finer, C) -> (n, C)."""
@@ -78,13 +94,13 @@ class Voxels:
 
         >>> voxels = Voxels.of(torch.tensor([[0.01, 0, 0], [0.02, 0, 0], [0.07, 0, 0], [-0.01, 0, 0]]))
         >>> len(voxels.cells), [len(grid) for grid in voxels.grids]
-        (3, [2, 2, 2, 2])
+        (3, [2, 2, 2, 2, 2])
         """
         at = (points / CELL).floor().long() + _MIDDLE
         keys, parent = ((scene << 48) + (at[:, 0] << 32) + (at[:, 1] << 16) + at[:, 2]).unique(return_inverse=True)
         grids = [Grid(keys, 0, parent, parent)]
-        for _ in range(DEPTH):
-            grids.append(grids[-1].coarser())
+        for slots in SLOTS:
+            grids.append(grids[-1].columns() if slots == HEIGHTS else grids[-1].coarser())
         cells, middles, z = grids[0], grids[0].mean(points), grids[1].centres[:, 2:]
         shape = torch.cat([torch.ones_like(middles[:, :1]), (middles - cells.centres) * (3 / CELL)], 1)
         height = torch.cat([z.clamp(max=3) / 2, (2 * z).sin(), (2 * z).cos(), (-5 * z.abs()).exp()], 1)

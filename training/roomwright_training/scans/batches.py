@@ -3,7 +3,6 @@
 import logging
 import math
 import multiprocessing
-import os
 import queue
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -19,6 +18,7 @@ from roomwright.scan.voxels import Voxels
 from .simulate import Simulated, Simulator
 
 MOST_POINTS, MOST_SCANS = 160_000, 20_000
+USES = 5  # of each scan, at the least: simulating one costs about as much as learning from it
 FIRST_TRAINING_SEED = 1_000_000  # those below are for measuring
 
 Sample = tuple[Any, Any]  # millimetres, surface and owner (N, 5); boxes and categories (E, 8)
@@ -40,7 +40,6 @@ def sample_of(scan: Simulated) -> Sample:
 
 
 def _simulate(make: Callable[[], Simulator], seeds: range, finished: Any) -> None:
-    os.nice(5)
     simulator = make()
     for seed in seeds:
         try:
@@ -52,9 +51,9 @@ def _simulate(make: Callable[[], Simulator], seeds: range, finished: Any) -> Non
 
 class Pool:
     def __init__(self, make: Callable[[], Simulator], workers: int, first_seed: int, device: torch.device) -> None:
-        context, self.device, self.made = multiprocessing.get_context("spawn"), device, 0
+        context, self.device, self.made, self.drawn = multiprocessing.get_context("spawn"), device, 0, 0
         self.samples: list[Sample] = []
-        self.finished = context.Queue(64)
+        self.finished = context.Queue(2 * workers)
         seeds = range(FIRST_TRAINING_SEED + first_seed, 1 << 62)
         self.workers = [
             context.Process(target=_simulate, args=(make, seeds[n::workers], self.finished), daemon=True)
@@ -68,7 +67,8 @@ class Pool:
             worker.kill()
 
     def draw(self, count: int, rng: np.random.Generator) -> Batch:
-        while len(self.samples) < count or not self.finished.empty():
+        self.drawn += count
+        while len(self.samples) < count or (self.made < 60 + self.drawn / USES and not self.finished.empty()):
             try:
                 self.samples.append(tuple(torch.from_numpy(a).to(self.device) for a in self.finished.get(timeout=60)))
             except queue.Empty:

@@ -28,6 +28,8 @@ def add_commands(top: argparse.ArgumentParser) -> None:
                 "--rooms", type=Path, nargs="+", default=[], help="files from `generate`, which save time"
             )
             each.add_argument("--stock", type=Path, help="the file from `stock`; without it, all shapes are drawn")
+    for each in (fit, controls):
+        each.add_argument("--widest", type=float, default=10, help="metres that scans are cut to (default: 10)")
     stock.add_argument("folder", type=Path, help="with .sh3f files")
     for each in (fit, controls):
         each.add_argument("--minutes", type=float, default=10)
@@ -40,7 +42,7 @@ def add_commands(top: argparse.ArgumentParser) -> None:
         each.add_argument(
             "--weights", type=Path, help="to go on from" if each is fit else "instead of the shipped ones"
         )
-    fit.add_argument("--widths", type=int, nargs=4, default=(48, 80, 112, 128), help="channels at 10, 20, 40 and 80 cm")
+    fit.add_argument("--widths", type=int, nargs=5, default=(48, 96, 144, 160, 160), help="the channels of each level")
     simulate.add_argument("--sensor", choices=("phone", "laser", "headset", "closed mesh"))
     simulate.add_argument("--count", type=int, default=3, help="the most rooms (default: 3)")
     add = benchmark.add_argument
@@ -55,7 +57,7 @@ def add_commands(top: argparse.ArgumentParser) -> None:
 def _simulator(args: argparse.Namespace) -> Any:
     from .simulate import Simulator
 
-    return partial(Simulator.of, args.rooms, args.stock)
+    return partial(Simulator.of, args.rooms, args.stock, getattr(args, "widest", 10))
 
 
 def _budget(args: argparse.Namespace) -> Any:

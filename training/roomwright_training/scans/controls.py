@@ -18,7 +18,7 @@ from .fit import Budget, Learner, device, mixed_precision, run
 from .losses import Losses, labeller_losses, parser_losses, total
 from .simulate import Simulator
 
-WIDTHS, WIDTH = (24, 48, 48, 48), 48
+WIDTHS, WIDTH = (16, 24, 48, 48, 48), 48
 # How each is built, and the loss that it goes without.
 CONTROLS: dict[str, tuple[dict[str, Any], str]] = {
     "the method": ({}, ""),

@@ -29,6 +29,7 @@ class Lesson(NamedTuple):
     """What the parser is shown, and what it is to write."""
 
     code: Tensor  # (cells, 3)
+    shapes: Tensor
     wanted: Tensor  # (B * E,)
     owners: Tensor  # (tokens, sections)
     shares: Tensor  # (tokens, 3): how much of each truly is furniture, wall and opening
@@ -108,7 +109,7 @@ def labeller_losses(labels: Labels, batch: Batch, steering: float = STEERED) -> 
         groups = torch.where(
             steered[batch.voxels.cells.scene], painted[fine.parent] * labels.in_things(fine), _noisy(labels, batch)
         )
-        return losses, _lesson(batch, groups, wanted.flatten(), sections)
+    return losses, _lesson(batch, groups, labels.shapes, wanted.flatten(), sections)
 
 
 def _noisy(labels: Labels, batch: Batch) -> Tensor:
@@ -117,20 +118,21 @@ def _noisy(labels: Labels, batch: Batch) -> Tensor:
     true = torch.rand(scenes, device=device)[batch.voxels.cells.scene] < 0.1
     groups = torch.where(true, _table(GROUP_OF, batch.owners)[batch.surfaces], labels.groups)
     slip = torch.rand(scenes * most, device=device)[batch.owners]
-    patchy = torch.rand(len(batch.voxels.grids[2]), device=device)[batch.voxels.grids[2].parent]
-    patchy = patchy[batch.voxels.grids[1].parent][batch.voxels.grids[0].parent]
+    patchy = torch.rand(len(batch.voxels.grids[3]), device=device)
+    for grid in batch.voxels.grids[3::-1]:
+        patchy = patchy[grid.parent]
     return groups.where(
         ((slip > 0.06) | (patchy > 0.7) | (batch.owners < 0)) & (patchy > 0.01), (slip * 997).long() % 4 // 2 * 2
     )
 
 
-def _lesson(batch: Batch, groups: Tensor, wanted: Tensor, sections: Tensor) -> Lesson:
+def _lesson(batch: Batch, groups: Tensor, shapes: Tensor, wanted: Tensor, sections: Tensor) -> Lesson:
     fine, grid = batch.voxels.grids[:2]
     places = grid.parent[fine.parent] * SECTIONS + sections[batch.owners]
     owners = _majority(places, batch.owners, len(grid) * SECTIONS, len(wanted)).view(-1, SECTIONS)
     colours = _table(COLOUR_OF, groups).float()
     return Lesson(
-        colours[groups], wanted, owners, grid.mean(fine.mean(colours[_table(GROUP_OF, groups)[batch.surfaces]]))
+        colours[groups], shapes, wanted, owners, grid.mean(fine.mean(colours[_table(GROUP_OF, groups)[batch.surfaces]]))
     )
 
 
@@ -144,7 +146,7 @@ def _box_loss(fields: Tensor, logits: Tensor, at: Tensor, boxes: Tensor, categor
 
 
 def parser_losses(parser: Parser, batch: Batch, lesson: Lesson) -> Losses:
-    tokens = parser.encode(batch.voxels, lesson.code, len(batch.boxes))
+    tokens = parser.encode(batch.voxels, lesson.code, lesson.shapes, len(batch.boxes))
     boxes, categories, elements = batch.boxes.flatten(0, 1), batch.categories.flatten(), len(lesson.wanted)
     row, section = (lesson.owners >= 0).nonzero().unbind(1)
     owner, fields, at = lesson.owners[row, section], tokens.fields[row, section], tokens.at[row]
@@ -182,8 +184,8 @@ def _script_losses(parser: Parser, tokens: Tokens, batch: Batch, lesson: Lesson)
     features, fields, at = tokens.features[row], tokens.fields[row, sections], tokens.at[row]
 
     words = F.pad(decoder.word(features, fields.detach(), at) * written[..., None], (0, 0, 1, -1))
-    memory = padded(parser.memory(tokens, batch.voxels), grids[3].scene, scenes)
-    states = decoder(words, sections, memory, padded(grids[3].scene, grids[3].scene, scenes, -1) < 0)
+    memory = padded(parser.memory(tokens, batch.voxels), grids[-1].scene, scenes)
+    states = decoder(words, sections, memory, padded(grids[-1].scene, grids[-1].scene, scenes, -1) < 0)
     added, close = decoder.pointing(states, padded(decoder.located(tokens.features, tokens.at), grids[1].scene, scenes))
 
     # Each token's turn in the script: -1 if it has none, and 0 for padding, which has always passed.

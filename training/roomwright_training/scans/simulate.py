@@ -24,7 +24,6 @@ from .stock import Stock, load_stock
 from .world import World
 
 SENSORS = {"phone": 0.33, "laser": 0.17, "headset": 0.36, "closed mesh": 0.14}
-WIDEST = 10.0  # of a training scan
 
 
 class Simulated(NamedTuple):
@@ -41,11 +40,12 @@ class Simulated(NamedTuple):
 class Simulator:
     rooms: list[Room]  # as `generate` writes them; with none, each room is designed as it is needed
     stock: Stock
+    widest: float = 10.0  # scans are cut to this
 
     @staticmethod
-    def of(shards: list[Path], stock: Path | None) -> "Simulator":
+    def of(shards: list[Path], stock: Path | None, widest: float = 10.0) -> "Simulator":
         rooms = [room for shard in shards for _, room in read_records(shard) if room.area < 75]
-        return Simulator(rooms, load_stock(stock) if stock else {})
+        return Simulator(rooms, load_stock(stock) if stock else {}, widest)
 
     def _pick(self, rng: Generator, least: float) -> Room:
         while True:
@@ -71,7 +71,7 @@ class Simulator:
                 stands.append(_stands(rng, room, pieces, wanted))
         walked_area = shapely.union_all([room.shape for room in rooms[:count]])
         hits = _sense(rng, world, np.concatenate(stands), walked_area, rooms[0].height, sensor)
-        hits = hits if whole else _cut(rng, hits, walked_area)
+        hits = hits if whole else _cut(rng, hits, walked_area, self.widest)
         if sensor in ("headset", "closed mesh"):
             hits = fused(rng, hits)
         hits = _spoilt(rng, hits, sensor)
@@ -113,16 +113,16 @@ def _sense(
     return hits.where(shapely.contains_xy(area.buffer(0.012), *hits.points[:, :2].T))
 
 
-def _cut(rng: Generator, hits: Hits, area: shapely.Geometry) -> Hits:
+def _cut(rng: Generator, hits: Hits, area: shapely.Geometry, widest: float) -> Hits:
     """As people trim a scan: to its rooms, under the ceiling, or across a room."""
     margin = rng.choice([rng.uniform(0.1, 0.5), 3.0])
     low, high = np.array([[*area.bounds[:2], -1], [*area.bounds[2:], 9]]) + np.array([[-margin], [margin]])
     for axis in (0, 1):
-        width = min(WIDEST, (high - low)[axis] * (rng.uniform(0.6, 1) if rng.random() < 0.12 else 1))
+        width = min(widest, (high - low)[axis] * (rng.uniform(0.6, 1) if rng.random() < 0.12 else 1))
         low[axis] += rng.choice([0, 0.5, 1]) * ((high - low)[axis] - width)
         high[axis] = low[axis] + width
-    if rng.random() < 0.15:
-        high[2] = rng.uniform(1.9, 2.7)
+    if rng.random() < 0.45:
+        high[2] = rng.uniform(2.1, 2.5)
     kept = hits.where(((hits.points > low) & (hits.points < high)).all(1))
     return kept if len(kept.points) > 3000 else hits
 
