@@ -6,6 +6,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from . import reaches
 from .sparse import UNet
 from .vocabulary import GROUP_OF, Surface
 from .voxels import GEOMETRY, Grid, Voxels
@@ -31,12 +32,13 @@ class Labels(NamedTuple):
 class Labeller(nn.Module):
     def __init__(self, widths: Sequence[int]) -> None:
         super().__init__()
-        self.unet = UNet(GEOMETRY, widths, down=(1, 1, 2, 2, 2), up=(0, 1, 2, 1))
+        self.unet = UNet(GEOMETRY + reaches.OF_SHAPE, widths, down=(1, 1, 2, 2, 2), up=(0, 1, 2, 1))
         self.head = nn.Sequential(nn.Linear(widths[0], 2 * widths[0]), nn.ReLU())
         self.surfaces, self.marks = nn.Linear(2 * widths[0], 8 * len(Surface)), nn.Linear(2 * widths[0], 3 + TRAITS + 2)
 
     def forward(self, voxels: Voxels) -> Labels:
-        shapes, grid = self.unet(voxels.geometry, voxels.grids), voxels.grids[0]
+        inputs = torch.cat([voxels.geometry, reaches.of_shape(voxels)], 1)
+        shapes, grid = self.unet(inputs, voxels.grids), voxels.grids[0]
         hidden = self.head(shapes)
         marks = self.marks(hidden).float()
         return Labels(

@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 import torch
 from torch import Tensor, nn
 
+from . import reaches
 from .boxes import FIELDS
 from .shift import SemanticShift
 from .sparse import UNet
@@ -83,7 +84,7 @@ class Parser(nn.Module):
     ) -> None:
         super().__init__()
         self.injection, self.borrowed = injection, borrowed
-        self.unet = UNet(GEOMETRY + 8 * 3 + borrowed, widths, down=(0, 1, 2, 1, 1), up=(1, 2, 1))
+        self.unet = UNet(GEOMETRY + 8 * 3 + borrowed + reaches.OF_CODE, widths, down=(0, 1, 2, 1, 1), up=(1, 2, 1))
         self.project, self.late = nn.Linear(widths[1], width), nn.Linear(3, width) if injection == "late" else None
         self.shift = SemanticShift(width) if shift else None
         self.proposals = nn.ModuleList(_mlp(width, 2 * width, 1 + FIELDS) for _ in range(SECTIONS))
@@ -96,9 +97,15 @@ class Parser(nn.Module):
         if self.injection == "random":
             code = torch.eye(4, device=code.device)[(voxels.cells.keys % 1_000_003 * 7919 // 13) % 4, 1:]
         code = code * (self.injection != "none")
-        inputs = [voxels.geometry, fine.packed(code * (self.late is None)), shapes[:, : self.borrowed]]
+        early, mean = self.late is None, fine.mean(code)
+        inputs = [
+            voxels.geometry,
+            fine.packed(code * early),
+            shapes[:, : self.borrowed],
+            reaches.of_code(voxels, mean * early),
+        ]
         features = self.unet(torch.cat(inputs, 1), voxels.grids)
-        features, pooled, routing = self.project(features), grid.mean(fine.mean(code)), None
+        features, pooled, routing = self.project(features), grid.mean(mean), None
         if self.late:
             features = features + self.late(pooled)
         if self.shift:

@@ -88,6 +88,11 @@ class Voxels:
     geometry: Tensor  # (voxels, GEOMETRY)
     middles: Tensor  # (cells, 3): the mean of each one's points
 
+    @cached_property
+    def plan(self) -> Grid:
+        """Columns of 10 cm."""
+        return self.grids[0].columns()
+
     @staticmethod
     def of(points: Tensor, scene: Tensor | int = 0) -> "Voxels":
         """`points` are in metres, with the floor at zero. How densely they lie plays no part.

@@ -31,7 +31,7 @@ class Budget:
     spent: float = 0.0  # by a run that was stopped
 
     def rate_at(self, step: int, elapsed: float) -> float:
-        return self.rate * min((step + 1) / 60, 1, max(0.01, 2 * (1 - elapsed / self.seconds)))
+        return self.rate * min((step + 1) / 60, 1, max(0.01, 1.4 * (1 - elapsed / self.seconds)))
 
 
 def device() -> torch.device:
