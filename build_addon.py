@@ -15,7 +15,8 @@ ROOT = Path(__file__).resolve().parent
 FOLDERS = {"blender_addon": "", "backend/roomwright": "backend/roomwright", "assets": "backend/roomwright/assets"}
 VERSION = runpy.run_path(str(ROOT / "backend/roomwright/__init__.py"))["__version__"]
 PACKAGES = runpy.run_path(str(ROOT / "blender_addon/packages.py"))
-REQUIREMENTS = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+REQUIREMENTS, SAM = PROJECT["dependencies"], PROJECT["optional-dependencies"]["sam"]
 
 
 def members() -> Iterator[tuple[str, bytes]]:
@@ -28,7 +29,8 @@ def members() -> Iterator[tuple[str, bytes]]:
                     data = re.sub(rb"(?m)^version = .*", f'version = "{VERSION}"'.encode(), data)
                 yield (inside / name).as_posix(), data
     yield "LICENSE", (ROOT / "LICENSE").read_bytes()
-    yield "requirements.txt", "".join(f"{line}\n" for line in REQUIREMENTS).encode()
+    for listing, lines in (("requirements.txt", REQUIREMENTS), ("sam.txt", SAM)):
+        yield listing, "".join(f"{line}\n" for line in lines).encode()
 
 
 def build(folder: Path) -> Path:

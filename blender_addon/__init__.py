@@ -2,10 +2,10 @@
 
 import bpy
 
-from . import command, operators, overlay, panels, preferences, similar, state, watch, worker
+from . import command, operators, overlay, panels, preferences, scan, similar, state, watch, worker
 
-_CLASSES = (*preferences.CLASSES, *state.CLASSES, *operators.CLASSES, *panels.CLASSES)
-_SERVICES = (state, watch, overlay, command, similar)
+_CLASSES = (*preferences.CLASSES, *state.CLASSES, *operators.CLASSES, *panels.CLASSES, *similar.CLASSES, *scan.CLASSES)
+_SERVICES = (state, watch, overlay, command, *similar.SERVICES, *scan.SERVICES)
 
 
 def register() -> None:

@@ -43,10 +43,14 @@ def save_ifc(path: str) -> Job[str]:
 
 
 def furnish(scope: str, replace: bool) -> Job[str]:
-    """A single room is always laid out anew. Of several, those that hold our pieces are left unless `replace`."""
+    """A single room is always laid out anew. Of several, those with unpinned pieces are left unless `replace`."""
     host = yield from fresh_host()
     rooms, standing = rooms_in(scope), floors.by_room(host.objects())
-    due = [room for room in rooms if scope == "ROOM" or replace or room.name not in standing]
+
+    def furnished(room: RoomItem) -> bool:
+        return not all(host.piece(obj).pinned for obj in standing.get(room.name, ()))
+
+    due = [room for room in rooms if scope == "ROOM" or replace or not furnished(room)]
     done = yield from _lay_out(host, due, standing, 0)
     if scope == "ROOM":
         return _outcome(rooms[0], done)

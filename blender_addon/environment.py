@@ -59,6 +59,8 @@ def start(python: str | Path, arguments: list[str], **options: Any) -> subproces
     variables |= {"PYTHONPATH": str(Path(__file__).with_name("backend")), "PYTHONSAFEPATH": "1", "PYTHONUTF8": "1"}
     if weights := preferences().weights:
         variables["ROOMWRIGHT_WEIGHTS"] = bpy.path.abspath(weights)
+    if not bpy.app.online_access:
+        variables["HF_HUB_OFFLINE"] = "1"  # SAM's weights are not downloaded then
     try:
         return subprocess.Popen([python, *arguments], env=variables, **options)
     except OSError as error:

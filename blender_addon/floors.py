@@ -32,7 +32,12 @@ def pose_of(obj: bpy.types.Object) -> Pose:
 
 
 def matrix_of(pose: Pose) -> Matrix:
-    x, y, z, angle = state.current().origin.inverse().of(pose)
+    """From the model's coordinates."""
+    return matrix_at(state.current().origin.inverse().of(pose))
+
+
+def matrix_at(pose: Pose) -> Matrix:
+    x, y, z, angle = pose
     return Matrix.Translation((x, y, z)) @ Matrix.Rotation(angle, 4, "Z")
 
 

@@ -15,19 +15,10 @@ from .progress import Job, announce
 
 
 def install() -> Job[str]:
-    preferences, python = environment.preferences(), environment.own_python()
-    pip = [*PIP, "install", "--only-binary", ":all:", "--progress-bar", "off"]
-    if wheels := bpy.path.abspath(preferences.wheels):
-        if not any(Path(wheels).glob("*.whl")):
-            raise RoomwrightError(f"there are no packages in {wheels}; build_addon.py --offline writes them")
-        pip += ["--no-index", "--find-links", wheels]
-    elif not bpy.app.online_access:
-        raise RoomwrightError(
-            "Blender is offline: allow Online Access in Preferences > System, or set Offline Packages"
-        )
+    preferences, python, pip = environment.preferences(), environment.own_python(), _pip()
+    index = "" if preferences.wheels else preferences.torch_index
     worker.stop()
-    log = environment.user_folder() / "install.log"
-    log.write_bytes(b"")
+    log = _new_log()
     environment.receipt().unlink(missing_ok=True)
     steps = (  # each with the share of the time that lies before it
         (
@@ -36,7 +27,7 @@ def install() -> Job[str]:
             Path(sys.executable),
             ["-m", "venv", "--clear", str(environment.own_folder())],
         ),
-        ("Installing PyTorch", 0.1, python, [*pip, *torch_arguments("" if wheels else preferences.torch_index)]),
+        ("Installing PyTorch", 0.1, python, [*pip, *torch_arguments(index)]),
         ("Installing the other packages", 0.6, python, [*pip, "--requirement", str(environment.REQUIREMENTS)]),
         ("Trying the backend", 0.9, python, ["-c", "from roomwright.worker import calls; calls.layouts.warm_up()"]),
     )
@@ -47,6 +38,37 @@ def install() -> Job[str]:
             raise RoomwrightError(f"{doing} failed. {_cause(log)} (see {log})")
     environment.receipt().write_text(environment.recipe(), "utf-8")
     return "The backend is installed"
+
+
+def install_sam() -> Job[str]:
+    """Into the environment that `install` has built. The model itself is downloaded at the first click."""
+    if environment.named_python() or not environment.is_ready():
+        raise RoomwrightError("SAM is added to a backend that Install Backend has built; elsewhere, use the sam extra")
+    arguments, log = [*_pip(), "--requirement", str(environment.REQUIREMENTS.with_name("sam.txt"))], _new_log()
+    worker.stop()
+    announce("Installing SAM's packages")
+    if (yield from _run(environment.own_python(), arguments, log)):
+        raise RoomwrightError(f"Installing SAM's packages failed. {_cause(log)} (see {log})")
+    return "SAM's packages are installed"
+
+
+def _pip() -> list[str]:
+    pip = [*PIP, "install", "--only-binary", ":all:", "--progress-bar", "off"]
+    if wheels := bpy.path.abspath(environment.preferences().wheels):
+        if not any(Path(wheels).glob("*.whl")):
+            raise RoomwrightError(f"there are no packages in {wheels}; build_addon.py --offline writes them")
+        return [*pip, "--no-index", "--find-links", wheels]
+    if not bpy.app.online_access:
+        raise RoomwrightError(
+            "Blender is offline: allow Online Access in Preferences > System, or set Offline Packages"
+        )
+    return pip
+
+
+def _new_log() -> Path:
+    log = environment.user_folder() / "install.log"
+    log.write_bytes(b"")
+    return log
 
 
 def _cause(log: Path) -> str:

@@ -29,7 +29,7 @@ def _scope(properties: Any) -> str:
     return next(words for key, _, words in SCOPES if key == properties.scope)
 
 
-class _FileOperator(JobOperator):
+class FileOperator(JobOperator):
     filepath: StringProperty(subtype="FILE_PATH")
     filter_glob: StringProperty(default="*.ifc;*.ifczip", options={"HIDDEN"})
 
@@ -38,7 +38,7 @@ class _FileOperator(JobOperator):
         return {"RUNNING_MODAL"}
 
 
-class _DialogOperator(JobOperator):
+class DialogOperator(JobOperator):
     def invoke(self, context: Context, event: bpy.types.Event) -> set[str]:
         return context.window_manager.invoke_props_dialog(self)
 
@@ -49,12 +49,13 @@ class Install(JobOperator):
     bl_idname, bl_label = "roomwright.install", "Install Backend"
     bl_options: ClassVar[set[str]] = set()
     exclusive = False
+    sam: BoolProperty(name="SAM", description="Only add SAM's packages to the installed backend", options=FRESH)
 
     def job(self, context: Context) -> Job[str]:
-        return installer.install()
+        return installer.install_sam() if self.sam else installer.install()
 
 
-class OpenIfc(_FileOperator):
+class OpenIfc(FileOperator):
     """Open an IFC model and find its rooms"""
 
     bl_idname, bl_label = "roomwright.open_ifc", "Open IFC"
@@ -65,7 +66,7 @@ class OpenIfc(_FileOperator):
         return said
 
 
-class SaveIfc(_FileOperator):
+class SaveIfc(FileOperator):
     """Write the model with its furniture as it now stands"""
 
     bl_idname, bl_label = "roomwright.save_ifc", "Save IFC"
@@ -75,7 +76,7 @@ class SaveIfc(_FileOperator):
     def invoke(self, context: Context, event: bpy.types.Event) -> set[str]:
         if not self.filepath and (source := state.current().facts.get("source")):
             self.filepath = str(Path(source).with_stem(f"{Path(source).stem}-furnished"))
-        return _FileOperator.invoke(self, context, event)
+        return FileOperator.invoke(self, context, event)
 
     def job(self, context: Context) -> Job[str]:
         return actions.save_ifc(whole_path(self.filepath))
@@ -144,7 +145,7 @@ def _swap_choices() -> dict[str, tuple[str, list[float] | None]]:
     return {f"{item.name}, {state.parsed(item.record)['name']}": (item.name, None) for item in stored.mapped} | ours
 
 
-class Swap(_DialogOperator):
+class Swap(DialogOperator):
     """Give the selected pieces another type, and pin them"""
 
     bl_idname, bl_label = "roomwright.swap", "Swap Type"
@@ -156,7 +157,7 @@ class Swap(_DialogOperator):
         return actions.swap(*_swap_choices().get(self.piece, (self.piece, None)))
 
 
-class Ask(_DialogOperator):
+class Ask(DialogOperator):
     """Ask for so many of a piece in the active room's next layout"""
 
     bl_idname, bl_label = "roomwright.ask", "Ask For"
@@ -167,7 +168,7 @@ class Ask(_DialogOperator):
         return actions.ask(self.piece, self.count)
 
 
-class Exclude(_DialogOperator):
+class Exclude(DialogOperator):
     """Leave a piece, or a family such as beds, out of the active room's next layout"""
 
     bl_idname, bl_label = "roomwright.exclude", "Exclude"

@@ -16,12 +16,13 @@ TINT, OUTLINE = (0.2, 0.55, 1.0, 0.08), (0.1, 0.5, 1.0, 1.0)
 CLEARANCE, FAULT = (1.0, 0.65, 0.1, 0.22), (1.0, 0.1, 0.1, 0.3)
 SWING, PATH = (0.75, 0.3, 0.05, 1.0), (0.05, 0.6, 0.25, 1.0)
 
+Stroke = tuple[str, tuple[float, ...], bool, Any]  # the primitive, its colour, whether solids hide it, and its points
+
 _handles: list[object] = []
 _cache: dict[str, Any] = {}
 
 
-def strokes(room: Record, review: Record) -> list[tuple[str, tuple[float, ...], bool, list]]:
-    """What to draw: the primitive, its colour, whether furniture and walls hide it, and its points."""
+def strokes(room: Record, review: Record) -> list[Stroke]:
     z, rings = room["elevation"] + LIFT, floors.rings_of(room)
 
     def filled(areas: list) -> list:
@@ -53,14 +54,23 @@ def _draw() -> None:
     review = (stored.show_overlay and seen.review) or {}
     if _cache.get("key") != (seen.brief["room"], review):
         _cache["key"] = seen.brief["room"], review
-        _cache["batches"] = [
-            (kind, colour, hidden, batch_for_shader(_shader(kind), kind, {"pos": points}))
-            for kind, colour, hidden, points in strokes(*_cache["key"])
-            if points
-        ]
+        _cache["batches"] = batches_of(strokes(*_cache["key"]))
+    paint(_cache["batches"])
+
+
+def batches_of(strokes: list[Stroke]) -> list[Stroke]:
+    """With batches on the GPU in place of their points."""
+    return [
+        (kind, colour, hidden, batch_for_shader(_shader(kind), kind, {"pos": points}))
+        for kind, colour, hidden, points in strokes
+        if points
+    ]
+
+
+def paint(batches: list[Stroke]) -> None:
     gpu.state.blend_set("ALPHA")
     gpu.state.depth_mask_set(False)  # the layers lie in one plane
-    for kind, colour, hidden, batch in _cache["batches"]:
+    for kind, colour, hidden, batch in batches:
         gpu.state.depth_test_set("LESS_EQUAL" if hidden else "NONE")
         shader = _shader(kind)
         shader.uniform_float("color", colour)

@@ -49,6 +49,7 @@ def draw_backend(layout: UILayout, context: Context) -> None:
         button(layout, "install", icon="IMPORT")
     elif context.area.type == "PREFERENCES" and not environment.named_python():
         button(layout, "install", "Reinstall Backend", "FILE_REFRESH")
+        button(layout, "install", "Install SAM", "IMPORT", sam=True)
 
 
 def _draw_model(layout: UILayout, stored: state.State) -> None:
@@ -136,18 +137,18 @@ class ROOMWRIGHT_MT_room_type(bpy.types.Menu):
         button(columns, "set_type", "As in the Model", "LOOP_BACK", room_type="")
 
 
-class _Sidebar(bpy.types.Panel):
+class Sidebar(bpy.types.Panel):
     bl_space_type, bl_region_type, bl_category = "VIEW_3D", "UI", "Roomwright"
 
 
-class RoomPanel(_Sidebar):
+class RoomPanel(Sidebar):
     @classmethod
     def poll(cls, context: Context) -> bool:
         stored = context.scene.roomwright
         return bool(stored.format == state.FORMAT and stored.room and environment.is_ready() and hosts.current())
 
 
-class ROOMWRIGHT_PT_rooms(_Sidebar):
+class ROOMWRIGHT_PT_rooms(Sidebar):
     bl_label = "Rooms"
 
     def draw(self, context: Context) -> None:

@@ -43,10 +43,15 @@ class Preferences(bpy.types.AddonPreferences):
         description="Your firm's sizes, clearances and programmes, as written by roomwright standards",
         subtype="FILE_PATH",
     )
+    sam_model: StringProperty(
+        name="SAM Model",
+        description="The Hugging Face name or the folder of the model that gives masks when the Scan panel's SAM is on",
+        default="facebook/sam2.1-hiera-tiny",
+    )
 
     def draw(self, context: bpy.types.Context) -> None:
         self.layout.use_property_split = True
-        for name in ("python", "torch_index", "wheels", "room_library", "weights", "standards"):
+        for name in ("python", "torch_index", "wheels", "room_library", "weights", "standards", "sam_model"):
             self.layout.prop(self, name)
         draw_backend(self.layout, context)
 

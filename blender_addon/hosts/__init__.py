@@ -6,7 +6,7 @@ from typing import Protocol
 
 import bpy
 
-from ..library import Piece, Record
+from ..library import Piece, Pose, Record
 from ..progress import Job
 
 
@@ -45,6 +45,12 @@ class Host(Protocol):
     def pin(self, objects: list[bpy.types.Object], pinned: bool) -> Job[None]: ...
 
     def save(self, path: str) -> Job[None]: ...
+
+    def add_scan(self, path: str, pose: Pose, scene: Record, source: str, furniture: bool, replace: bool) -> Job[str]:
+        """Build a scene that lies at `pose` in the model, and say what was made. Only a file needs the `path`."""
+
+    def show_scanned(self) -> None:
+        """Let the user see into the spaces that were made from scans."""
 
 
 def has_bonsai() -> bool:

@@ -7,7 +7,7 @@ from pathlib import Path
 import bpy
 
 from .. import floors, state, worker
-from ..library import Piece, Record
+from ..library import Piece, Pose, Record
 from ..progress import Job, announce, status
 from . import Change, meshes
 
@@ -99,6 +99,18 @@ def save(path: str) -> Job[None]:
     _written.append(digest)
     if Path(path).samefile(stored.facts["source"]):
         stored.survey = json.dumps(stored.facts | {"digest": digest})
+
+
+def add_scan(path: str, pose: Pose, scene: Record, source: str, furniture: bool, replace: bool) -> Job[str]:
+    yield from save(path)
+    scan = {"scene": scene, "source": source, "furniture": furniture, "replace": replace}
+    built = yield from worker.call("build_scan", path=path, pose=pose, **scan)
+    yield from open_file(path)
+    return built
+
+
+def show_scanned() -> None:
+    """Spaces are shown as floors here."""
 
 
 def room_shown_by(obj: bpy.types.Object) -> str | None:

@@ -38,13 +38,7 @@ class Objects:
 
     def show_piece(self, element: Any, own: bool) -> bpy.types.Object:
         importer, kind = self._importer, ifcopenshell.util.element.get_type(element)
-        if not tool.Ifc.get_object(kind):
-            importer.process_context_filter()  # the type may have brought a context
-            for style in self._model.by_type("IfcSurfaceStyle"):
-                if not tool.Ifc.get_object(style):
-                    importer.create_style(style)
-            importer.create_element_type(kind)
-            tool.Collector.assign(tool.Ifc.get_object(kind))
+        self._show_type(kind)
         if own:  # its representation map may have an origin, which the type's mesh leaves out
             return self._import(element)
         obj = bpy.data.objects.new(tool.Loader.get_name(element), tool.Ifc.get_object(kind).data)
@@ -53,6 +47,13 @@ class Objects:
         tool.Geometry.record_object_position(obj)
         tool.Collector.assign(obj)
         return obj
+
+    def show_products(self, products: list[Any]) -> None:
+        """What holds a product must have been shown before it, or come before it here."""
+        for kind in filter(None, map(ifcopenshell.util.element.get_type, products)):
+            self._show_type(kind)
+        self._show_styles()
+        self._import(*products)
 
     def release(self, entity: Any) -> None:
         """Part an entity from its object or material, which goes once the edit has succeeded."""
@@ -77,12 +78,25 @@ class Objects:
             tool.Ifc.unlink(element=entity)
         bpy.data.batch_remove(new)
 
-    def _import(self, product: Any) -> bpy.types.Object:
+    def _show_type(self, kind: Any) -> None:
+        if not tool.Ifc.get_object(kind):
+            self._importer.process_context_filter()  # the type may have brought a context
+            self._show_styles()
+            self._importer.create_element_type(kind)
+            tool.Collector.assign(tool.Ifc.get_object(kind))
+
+    def _show_styles(self) -> None:
+        for style in self._model.by_type("IfcSurfaceStyle"):
+            if not tool.Ifc.get_object(style):
+                self._importer.create_style(style)
+
+    def _import(self, *products: Any) -> bpy.types.Object:
+        """Returns the last one's object."""
         self._importer.process_context_filter()
         self._importer.load_existing_meshes()
-        self._importer.create_generic_elements({product})
-        obj = tool.Ifc.get_object(product)
-        tool.Collector.assign(obj)
+        self._importer.create_generic_elements(set(products))
+        for obj in map(tool.Ifc.get_object, products):
+            tool.Collector.assign(obj)
         return obj
 
 

@@ -9,16 +9,18 @@ import numpy as np
 from bonsai import tool
 
 from .. import floors, state, worker
-from ..library import Piece, Pose, RoomwrightError
-from ..progress import Job, T, announce, counted
+from ..library import Piece, Pose, Record, RoomwrightError
+from ..progress import Job, T, announce, counted, status
 from . import Change
 from .bonsai_objects import Objects
 from .bonsai_undo import last_foreign_edit, undo_step
 
 if TYPE_CHECKING:
-    from roomwright.ifc import authoring, editor, exchange, furniture
+    from roomwright.ifc import authoring, editor, exchange, furniture, scanned
+    from roomwright.ifc.scanned import earlier
 else:
-    from ..backend.roomwright.ifc import authoring, editor, exchange, furniture
+    from ..backend.roomwright.ifc import authoring, editor, exchange, furniture, scanned
+    from ..backend.roomwright.ifc.scanned import earlier
 
 BATCH = 12  # pieces written or removed between two redraws
 
@@ -122,6 +124,31 @@ def save(path: str) -> Job[None]:
     yield
     bpy.context.view_layer.update()
     bpy.ops.bim.save_project(filepath=path, should_save_as=True)
+
+
+def add_scan(path: str, pose: Pose, scene: Record, source: str, furniture: bool, replace: bool) -> Job[str]:
+    model, found = tool.Ifc.get(), exchange.unpacked_scene(scene).moved(pose.angle, pose[:3])
+    shown = Objects(model)
+    announce("Building", 0.1)
+    yield
+    with undo_step(shown):
+        if replace:
+            earlier.remove_scanned(model, source, shown.release)
+        before = {product.id() for product in model.by_type("IfcProduct")}
+        built = scanned.add_scene(model, found, source=source, furniture=furniture)
+        new = [p for p in model.by_type("IfcProduct") if p.id() not in before and not p.is_a("IfcOpeningElement")]
+        for some in counted("Making the objects, step", _batches(sorted(new, key=lambda product: product.id()))):
+            shown.show_products(some)
+            yield
+    status.stoppable = False  # it is built, and only the rooms are left to read
+    bpy.ops.bim.import_spatial_decomposition()  # Bonsai's list of storeys
+    return str(built)
+
+
+def show_scanned() -> None:
+    for space in tool.Ifc.get().by_type("IfcSpace"):
+        if authoring.has_property_set(space, authoring.SCAN_PSET) and (obj := tool.Ifc.get_object(space)):
+            obj.display_type = "WIRE"
 
 
 def _batches(things: list[T]) -> list[list[T]]:

@@ -55,12 +55,23 @@ def tower():
     return model_of(rooms, "Tower")
 
 
+def on_map():
+    """In millimetres, with its X axis to the north."""
+    model = bedroom(unit="millimetre").model
+    metre = model.create_entity("IfcSIUnit", UnitType="LENGTHUNIT", Name="METRE")
+    crs = model.create_entity("IfcProjectedCRS", Name="EPSG:25832", MapUnit=metre)
+    context = model.by_type("IfcGeometricRepresentationContext", include_subtypes=False)[0]
+    model.create_entity("IfcMapConversion", context, crs, 612_030.0, 5_432_000.0, 400.0, 0.0, 1.0, 0.001)
+    return model
+
+
 MODELS = {
     "bedroom": lambda: with_bed_type(bedroom()).model,
     "feet": lambda: bedroom(unit="foot").model,
     "far": lambda: bedroom(unit="millimetre", origin=(512000, 5403000, 310), turn=0.5).model,
     "spaceless": lambda: bedroom(named=False).model,
     "stray": lambda: without_parent(bedroom()).model,
+    "on-map": on_map,
     "tower": tower,
     "library": library,
     "hotel": lambda: small_hotel("IFC4"),

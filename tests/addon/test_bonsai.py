@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 
 import bpy
 import pytest
+import test_scan
 from studio import census, choose, layout, module, move, objects, open_model, press, select, settle, stored
 
 HOSTS = ("bonsai",)
@@ -132,3 +133,18 @@ def test_a_plan_drawing_shows_each_symbol_once(bedroom, tool, tmp_path):
     bpy.ops.bim.activate_model()
     press("clear", scope="ALL")
     assert not [mesh for mesh in bpy.data.meshes if mesh.name in symbols]
+
+
+def test_scanned_walls_can_be_rebuilt_from_their_axes_layers_and_joins(tool, tmp_path):
+    test_scan.load()
+    test_scan.give(*test_scan.bedroom())
+    press("create_bim", filepath=str(tmp_path / "room.ifc"))
+    walls = [tool.Ifc.get_object(wall) for wall in tool.Ifc.get().by_type("IfcWall")]
+    walls[0].location -= 0.5 * walls[0].matrix_world.col[1].xyz
+    for wall in walls:
+        wall.select_set(True)
+    bpy.context.view_layer.objects.active = walls[0]
+    bpy.context.view_layer.update()
+    bpy.ops.bim.recalculate_wall()
+    bpy.context.view_layer.update()
+    assert sorted(round(wall.dimensions.x, 2) for wall in walls) == [3.4, 3.4, 4.4, 4.4]

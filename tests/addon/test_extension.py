@@ -37,6 +37,11 @@ def preferences(monkeypatch):
     shutil.rmtree(module("environment").own_folder(), ignore_errors=True)
 
 
+def test_sam_is_only_added_to_a_backend_of_our_own():
+    with pytest.raises(RuntimeError, match="use the sam extra"):
+        press("install", sam=True)
+
+
 def test_the_zip_is_valid_and_holds_the_weights_and_no_wheel(archive):
     validator = Path(sys.modules["bl_pkg"].__file__).parent / "cli/blender_ext.py"
     done = subprocess.run([sys.executable, validator, "validate", archive], capture_output=True, text=True, check=False)

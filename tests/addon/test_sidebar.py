@@ -27,21 +27,31 @@ class Sheet:
             assert options.get("icon", "NONE") in FUNCTIONS["label"].parameters["icon"].enum_items
             assert name != "prop" or arguments[1] in arguments[0].bl_rna.properties
             self.said += [options.get("text") or (arguments[0] if name == "operator" else ""), options.get("icon")]
-            return Button(arguments[0]) if name == "operator" else self
+            return Button(arguments[0]) if name == "operator" else (self, self) if name == "panel" else self
 
         return draw
 
 
-def sidebar():
-    """Every text and icon."""
-    settle()
-    sheet, panels = Sheet(), module("panels")
-    context = SimpleNamespace(
+def view():
+    return SimpleNamespace(
         scene=bpy.context.scene,
         preferences=SimpleNamespace(system=SimpleNamespace(ui_scale=1.0)),
         region=SimpleNamespace(width=2000),
         area=SimpleNamespace(type="VIEW_3D"),
     )
+
+
+def drawn(*kinds):
+    sheet = Sheet()
+    for kind in kinds:
+        kind.draw(SimpleNamespace(layout=sheet), view())
+    return sheet.said
+
+
+def sidebar():
+    """Every text and icon."""
+    settle()
+    sheet, panels, context = Sheet(), module("panels"), view()
     panel = SimpleNamespace(layout=sheet)
     panels.ROOMWRIGHT_PT_rooms.draw(panel, context)
     if panels.ROOMWRIGHT_PT_guidance.poll(context):

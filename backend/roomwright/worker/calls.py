@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from . import layouts, models, own_types, review, similar
+from . import layouts, models, own_types, review, scans, similar
 
 CALLS: dict[str, Callable[..., Any]] = {
     call.__name__: call
@@ -19,6 +19,11 @@ CALLS: dict[str, Callable[..., Any]] = {
         layouts.known_piece,
         layouts.swap,
         review.review,
+        scans.load_scan,
+        scans.colour_code,
+        scans.predict_scan,
+        scans.click_scan,
+        scans.build_scan,
         similar.find_similar,
         similar.reuse_layout,
         similar.add_to_library,

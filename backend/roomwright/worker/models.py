@@ -1,6 +1,7 @@
 """Whole models: reading Bonsai's, and opening and saving a file where there is no Bonsai."""
 
 import hashlib
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -8,6 +9,8 @@ from pathlib import Path
 
 import ifcopenshell
 import ifcopenshell.api.geometry
+import ifcopenshell.util.geolocation
+import ifcopenshell.util.unit
 import numpy as np
 
 from ..errors import InputError, OutputError
@@ -16,6 +19,7 @@ from ..ifc.copies import own_types_in
 from ..ifc.editor import Editor
 from ..ifc.exchange import packed, unpacked
 from ..ifc.files import check_name, open_model, save_model
+from ..ifc.meshes import UNREADABLE
 from ..ifc.piece import FAR, Piece, Pose, Record
 from ..ifc.read import Survey, read_rooms
 from ..rooms.programmes import programme_for
@@ -95,7 +99,18 @@ def _survey_record(model: ifcopenshell.file, survey: Survey) -> Record:
         for room in survey.rooms
     ]
     own = {guid: asdict(kind) for room in survey.rooms for guid, kind in own_types_in(model, room.bare).items()}
-    return {"rooms": rooms, "notes": survey.notes, "schema": model.schema, "choices": choices(), "own_types": own}
+    facts = {"notes": survey.notes, "schema": model.schema, "on_map": _on_map(model)}
+    return facts | {"rooms": rooms, "choices": choices(), "own_types": own}
+
+
+def _on_map(model: ifcopenshell.file) -> Pose:
+    """The model's frame within its map's, in metres. It is the same if the model is not georeferenced."""
+    try:
+        matrix = ifcopenshell.util.geolocation.auto_local2global(model, np.eye(4), should_return_in_map_units=False)
+    except UNREADABLE:
+        return Pose()
+    x, y, z = (matrix[:3, 3] * ifcopenshell.util.unit.calculate_unit_scale(model)).tolist()
+    return Pose(x, y, z, math.atan2(matrix[1, 0], matrix[0, 0]))
 
 
 def _takes_furniture(room: Room) -> bool:
