@@ -143,7 +143,6 @@ class TestWithoutAModel:
         give(*bedroom())
         bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "scan.blend"))
         module("scan.memory").forget()
-        module("worker").stop()
         bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "scan.blend"))
         assert "Show Cloud" in panel()
         with pytest.raises(RuntimeError, match="Show Cloud"):
@@ -202,13 +201,13 @@ def test_survey_coordinates_reach_the_file_and_stay_out_of_blender(host, surveye
     assert (box.translation.xy - bed.location.xy).length < 0.001 and bed.location.xy.length < 10
 
 
-def test_a_scan_joins_the_open_model_and_a_second_press_replaces_it(host, tmp_path):
-    studio.open_model()
+def test_a_scan_joins_the_open_model_and_a_second_press_replaces_it(host, models, tmp_path):
+    studio.open_model(models / "bedroom.ifc")
     press("load_scan", filepath=str(EXAMPLE))
     give(*bedroom(30))
     before, target = studio.census(), str(tmp_path / "both.ifc")
     press("create_bim", filepath=target, into_model=True)
-    assert (len(stored().rooms), len(objects())) == (13, 1)
+    assert (len(stored().rooms), len(objects())) == (2, 1)
     bpy.ops.ed.undo()
     assert studio.census() == before
     press("create_bim", filepath=target, into_model=True)
@@ -218,9 +217,9 @@ def test_a_scan_joins_the_open_model_and_a_second_press_replaces_it(host, tmp_pa
     press("create_bim", filepath=target, into_model=True, furniture=False)
     press("save_ifc", filepath=target)
     rooms = {room["number"]: room for room in saved_rooms(target)}
-    assert (len(rooms), rooms["0.01"]["room_type"], rooms["0.01"]["entities"]) == (13, "bedroom", [])
+    assert (len(rooms), rooms["0.01"]["room_type"], rooms["0.01"]["entities"]) == (2, "bedroom", [])
     assert min(x for x, _ in rooms["0.01"]["polygon"]) == pytest.approx(31)
-    assert [classes_in(target)[name] for name in ("IfcWall", "IfcDoor", "IfcBuildingStorey")] == [22, 14, 1]
+    assert [classes_in(target)[name] for name in ("IfcWall", "IfcDoor", "IfcBuildingStorey")] == [8, 2, 1]
 
 
 def test_a_scan_in_map_coordinates_finds_its_place_in_a_georeferenced_model(host, models, surveyed, tmp_path):
@@ -231,7 +230,7 @@ def test_a_scan_in_map_coordinates_finds_its_place_in_a_georeferenced_model(host
     (bed,) = objects()
     assert piece(bed).pose == pytest.approx((2.45, 28, 0, -math.pi / 2), abs=0.001)
 
-    studio.open_model()
+    studio.open_model(models / "bedroom.ifc")
     press("load_scan", filepath=str(surveyed))
     give(*bedroom(*SURVEY))
     with pytest.raises(RuntimeError, match="over 10 km from the open model"):
