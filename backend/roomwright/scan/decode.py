@@ -18,7 +18,7 @@ from .voxels import Voxels
 
 TILE = 12.0  # metres; a larger storey is written as several scripts
 FAINTEST = -3.0  # the logit under which a proposal is not considered
-BARS = (0.0, 0.0, 0.0)  # by section: how far pointing must beat closing
+BARS = (-1.5, -0.6, -0.1)  # by section: how far pointing must beat closing
 WALLS, OPENINGS, FURNITURE = range(SECTIONS)
 
 
@@ -68,7 +68,7 @@ class Proposals:
 def _element(box: Tensor, name: str) -> Element:
     x, y, z, width, depth, height, facing = box.tolist()
     if name in KINDS:
-        return Element(name, (x, y, z), (width, 0.0, height), facing)  # type: ignore[arg-type]
+        return Element(name, (x, y, z), (width, 0.0, height), facing)
     return Element("furniture", (x, y, z), (width, depth, height), facing, name)
 
 
@@ -111,4 +111,4 @@ def _script(
         words.append(blank)
 
 
-MIX = 1.0
+MIX = 0.3

@@ -22,7 +22,7 @@ def _inside(element: Element, points: np.ndarray, margin: float) -> np.ndarray:
 
 
 def supported(element: Element, points: np.ndarray) -> bool:
-    return np.count_nonzero(_inside(element, points, 0.05 if element.category else 0.2)) >= FEWEST_CELLS
+    return int(_inside(element, points, 0.05 if element.category else 0.2).sum()) >= FEWEST_CELLS
 
 
 def standing(element: Element) -> Element:

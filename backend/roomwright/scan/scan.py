@@ -60,7 +60,7 @@ class Scan:
         for each, low, high in zip(levels, cuts, cuts[1:], strict=False):
             near = (np.abs(points[:, 0]) < WIDEST) & (np.abs(points[:, 1]) < WIDEST)
             if len(rows := np.flatnonzero((points[:, 2] >= low) & (points[:, 2] < high) & near)):
-                own = points[rows] - np.float32([0, 0, each.floor])
+                own = points[rows] - np.array([0, 0, each.floor], np.float32)
                 found.append((Storey(self.model, own, each.ceiling - each.floor), rows, each.floor))
         return found
 

@@ -78,7 +78,9 @@ class Storey:
         masked, middles = torch.from_numpy(mask), self.voxels.middles
         if kind is None:
             votes = self.labels.surfaces[masked].softmax(1).sum(0)
-            opening = votes[Surface.DOOR] + votes[Surface.WINDOW] > votes[Surface.FURNITURE] + votes[Surface.OTHER]
+            opening = bool(
+                votes[Surface.DOOR] + votes[Surface.WINDOW] > votes[Surface.FURNITURE] + votes[Surface.OTHER]
+            )
         else:
             opening = kind != "furniture"
         section = decode.OPENINGS if opening else decode.FURNITURE

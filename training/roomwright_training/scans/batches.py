@@ -21,7 +21,7 @@ MOST_POINTS, MOST_SCANS = 160_000, 20_000
 USES = 5  # of each scan, at the least: simulating one costs about as much as learning from it
 FIRST_TRAINING_SEED = 1_000_000  # those below are for measuring
 
-Sample = tuple[Any, Any]  # millimetres, surface and owner (N, 5); boxes and categories (E, 8)
+Sample = tuple[Any, ...]  # millimetres, surface and owner (N, 5); boxes and categories (E, 8)
 
 
 class Batch(NamedTuple):

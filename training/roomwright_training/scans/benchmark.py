@@ -7,7 +7,7 @@ import sys
 import tempfile
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import laspy
@@ -94,7 +94,7 @@ def _table(title: str, counts: dict[str, list[Counts]], scans: list[Simulated]) 
         :third
     ]
     every = range(len(scans))
-    columns = {
+    columns: dict[str, tuple[tuple[str, ...], Iterable[int]]] = {
         "Layout F1@0.5": (LAYOUT, every),
         "Walls": (("wall",), every),
         "Thin openings": (LAYOUT[1:], every),

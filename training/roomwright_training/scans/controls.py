@@ -32,8 +32,8 @@ CONTROLS: dict[str, tuple[dict[str, Any], str]] = {
 }
 
 
-def _parsers() -> nn.ModuleDict:
-    parsers = nn.ModuleDict()
+def _parsers() -> dict[str, Parser]:
+    parsers = {}
     for name, (options, _) in CONTROLS.items():
         torch.manual_seed("another" in name)
         parsers[name] = Parser(WIDTHS, WIDTH, **options)
@@ -41,7 +41,8 @@ def _parsers() -> nn.ModuleDict:
 
 
 def fit_controls(make: Callable[[], Simulator], model: ScanModel, output: Path, budget: Budget) -> Iterator[str]:
-    parsers, labeller = _parsers().to(device()), copy.deepcopy(model.labeller).to(device())
+    parsers, labeller = _parsers(), copy.deepcopy(model.labeller).to(device())
+    together = nn.ModuleDict(parsers).to(device())
     learners = {name: Learner(parser) for name, parser in parsers.items()}
 
     def learn(batch: Batch, rate: float) -> Losses:
@@ -59,7 +60,7 @@ def fit_controls(make: Callable[[], Simulator], model: ScanModel, output: Path, 
 
     for _, line in run(make, budget, learn):
         with replacing(output) as scratch:
-            tensors = {name: t.half() if t.dim() > 1 else t for name, t in parsers.state_dict().items()}
+            tensors = {name: t.half() if t.dim() > 1 else t for name, t in together.state_dict().items()}
             scratch.write_bytes(safetensors.torch.save(tensors))
         yield line
 
@@ -67,8 +68,8 @@ def fit_controls(make: Callable[[], Simulator], model: ScanModel, output: Path, 
 def controlled(model: ScanModel, path: Path) -> dict[str, ScanModel]:
     """`model`, with each control in place of its parser."""
     parsers, models = _parsers(), {}
-    parsers.load_state_dict(safetensors.torch.load_file(path))
-    for name, parser in parsers.eval().requires_grad_(False).items():
+    nn.ModuleDict(parsers).eval().requires_grad_(False).load_state_dict(safetensors.torch.load_file(path))
+    for name, parser in parsers.items():
         models[name] = copy.deepcopy(model)
         models[name].parser = parser
     return models

@@ -55,6 +55,7 @@ def tripods(rng: Generator, stands: np.ndarray, count: int) -> Rays:
     station, pitch, heading = (
         a.ravel() for a in np.meshgrid(np.arange(len(stands)), np.linspace(-1.05, 1.4, rows), turns)
     )
+    station = station.astype(int)
     eyes = np.column_stack([stands, rng.uniform(1.1, 1.7, len(stands))])
     return Rays(
         eyes[station], heading, pitch, rng.normal(0, 0.002, eyes.shape)[station], 30, rng.uniform(0.0005, 0.005)

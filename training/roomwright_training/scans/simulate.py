@@ -68,7 +68,7 @@ class Simulator:
             if index < count:
                 pieces = furnish(rng, world, finished(room), self.stock, mess) if rng.random() < 0.97 else []
                 wanted = rng.integers(1, 4) if sensor == "laser" else 3 + round(room.area * rng.uniform(0.3, 0.8))
-                stands.append(_stands(rng, room, pieces, wanted))
+                stands.append(_stands(rng, room, pieces, int(wanted)))
         walked_area = shapely.union_all([room.shape for room in rooms[:count]])
         hits = _sense(rng, world, np.concatenate(stands), walked_area, rooms[0].height, sensor)
         hits = hits if whole else _cut(rng, hits, walked_area, self.widest)
@@ -108,7 +108,9 @@ def _sense(
         if wall.kind == "wall":
             u, z = rng.random((2, int(900 * wall.size[0] * height)))
             points = np.column_stack([wall.ends[0] + np.outer(u * wall.size[0], wall.along), z * height])
-            parts.append(Hits(points.astype(np.float32), np.tile(np.int16([Surface.WALL, index]), (len(u), 1))))
+            parts.append(
+                Hits(points.astype(np.float32), np.tile(np.array([Surface.WALL, index], np.int16), (len(u), 1)))
+            )
     hits = Hits(*map(np.concatenate, zip(*parts, strict=True)))
     return hits.where(shapely.contains_xy(area.buffer(0.012), *hits.points[:, :2].T))
 
@@ -154,7 +156,7 @@ def _seen(elements: list[Element], hits: Hits, sensor: str) -> tuple[tuple[Eleme
     owner = hits.labels[:, 1]
     order = np.argsort(owner, kind="stable")
     starts = np.searchsorted(owner[order], np.arange(len(elements) + 1))
-    kept, renumbered = [], np.full(len(elements) + 1, -1, np.int16)
+    kept, renumbered = list[Element](), np.full(len(elements) + 1, -1, np.int16)
     for index, element in enumerate(elements):
         points = hits.points[order[starts[index] : starts[index + 1]]]
         cells = len(np.unique((points // 0.1).astype(np.int64) @ (1, 1 << 12, 1 << 24)))
