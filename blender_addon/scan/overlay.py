@@ -87,11 +87,14 @@ def _batch(cloud: "Cloud", name: str, key: str, make: Callable[[], tuple[Any, An
 def _draw_cloud(cloud: "Cloud", stored: state.ScanState) -> None:
     view, shader = bpy.context.region_data, _shader()
     code = cloud.code if stored.code else None
-    colours = cloud.colours if code is None else code
-    batches = [_batch(cloud, "cloud", f"{code is None}", lambda: (cloud.points, colours / 255))]
+
+    def everything() -> tuple[Any, Any]:
+        return cloud.points, cloud.colours / 255 if code is None else _tinted(cloud.colours, code / 255)
+
+    batches = [_batch(cloud, "cloud", f"{code is None}", everything)]
     key = parsed(stored.click)["mask"] if stored.click else ""
     if len(mask := cloud.masks.get(key, ())):
-        batches.append(_batch(cloud, "mask", key, lambda: (cloud.points[mask], _tinted(cloud.colours[mask]))))
+        batches.append(_batch(cloud, "mask", key, lambda: (cloud.points[mask], _tinted(cloud.colours[mask], MASK))))
     gpu.state.program_point_size_set(True)
     gpu.state.depth_test_set("LESS_EQUAL")
     gpu.state.depth_mask_set(True)
@@ -105,9 +108,9 @@ def _draw_cloud(cloud: "Cloud", stored: state.ScanState) -> None:
     gpu.state.depth_test_set("NONE")
 
 
-def _tinted(colours: Any) -> Any:
-    """The mask's colour, with enough of the points' own light to show their shape."""
-    return (0.55 + 0.45 * colours.mean(axis=1, keepdims=True) / 255) * MASK
+def _tinted(colours: Any, tint: Any) -> Any:
+    """With enough of the points' own light to show their shape."""
+    return (0.35 + 0.65 * colours.mean(axis=1, keepdims=True) / 255) * tint
 
 
 def _results(stored: state.ScanState) -> Record:

@@ -16,7 +16,7 @@ from ..ifc.scanned import add_scene, write_scene
 from ..ifc.scanned.earlier import remove_scanned
 from ..rooms.catalogue import catalogue
 from ..scan.cloud import some
-from ..scan.scene import with_clicked
+from ..scan.scene import Kind, with_clicked
 from ..scan.vocabulary import COLOUR_OF, FURNITURE
 
 if TYPE_CHECKING:
@@ -63,7 +63,7 @@ def predict_scan(source: Record, kept: Record) -> Record:
     return {"scene": asdict(scene), "theirs": theirs}
 
 
-def click_scan(source: Record, scene: Record, click: Record, kind: str | None, intensity: float) -> Record:
+def click_scan(source: Record, scene: Record, click: Record, kind: Kind | None, intensity: float) -> Record:
     """`click` holds the arguments of `Scan.mask`. The mask has one bit for each point that is shown.
 
     The scene ends with what was found, and is None if nothing was.

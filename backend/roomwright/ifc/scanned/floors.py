@@ -6,7 +6,21 @@ import numpy as np
 import shapely
 
 from ..enclosures import CRACK, SMALLEST, bridged, cells
-from ..plans import boxes, closed, filled, frame, grown, main_axis, opened, outline, polygons, rectangle, share, union
+from ..plans import (
+    boxes,
+    closed,
+    edges,
+    filled,
+    frame,
+    grown,
+    main_axis,
+    opened,
+    outline,
+    polygons,
+    rectangle,
+    share,
+    union,
+)
 from .walls import Wall
 
 GRID = 1e-5
@@ -45,16 +59,25 @@ def _squared(part: shapely.Polygon, walls: list[Wall], shut: shapely.Geometry) -
         lines.append((wall.at(0, side), wall.axis))
     ends = [(wall.at(u, 0), frame(wall.axis)[1]) for wall in near for u in wall.span]
     local = shapely.transform(part, lambda xy: xy @ frame(axis).T)
-    sides = [(corner @ frame(axis), way) for box in boxes(local, 3) for corner in box for way in frame(axis)]
+    spans = sorted(edges(local.simplify(0.15)), key=lambda edge: -np.ptp(edge, axis=0).max())
+    straight = [(edge.mean(0), np.ptp(edge, axis=0)) for edge in spans]
+    sides = [
+        (at @ frame(axis), frame(axis)[size.argmax()]) for at, size in straight if size.max() > 0.9 + 5 * size.min()
+    ]
+    sides += [(corner @ frame(axis), way) for box in boxes(local, 3) for corner in box for way in frame(axis)]
     for point, way in ends + sides:
         if not any(abs(way @ known) > 0.97 and abs((point - on) @ frame(known)[1]) < ROUGH for on, known in lines):
             lines.append((point, way))
-    around, far = grown(part.convex_hull, 2 * ROUGH), part.length + max((wall.length for wall in near), default=0)
+    around = shapely.transform(grown(local.envelope, 2 * ROUGH), lambda uv: uv @ frame(axis))
+    far = around.length + max((wall.length for wall in near), default=0)
     cuts = shapely.intersection(shapely.linestrings([[p - far * way, p + far * way] for p, way in lines]), around)
     net = shapely.union_all([*cuts, around.boundary], grid_size=GRID)
     tiles = [tile for cell in shapely.get_parts(shapely.polygonize([net])) for tile in polygons(cell - shut)]
     reached = closed(union([part, shut & around]), 2 * ROUGH)
-    kept = closed(union(tile for tile in tiles if share(tile, reached) > 0.5), 0.002) - shut
+    rim = grown(shut & around, 0.01)
+    # A corner between two walls belongs to the room even if the scanner never saw into it.
+    floor = (t for t in tiles if share(t, reached) > (0.1 if (t.boundary & rim).length > 0.45 * t.length else 0.5))
+    kept = closed(union(floor), 0.002) - shut
     return union(piece for piece in polygons(opened(kept, 0.3)) if share(piece, part) > 0.3)
 
 
