@@ -23,8 +23,8 @@ def union(areas: Iterable[shapely.Geometry]) -> shapely.Geometry:
 
 def grown(area: shapely.Geometry, by: float) -> shapely.Geometry:
     """A buffer that keeps corners sharp."""
-    # With a side that is a hair long, shrinking may leave nothing at all.
-    result = (area.simplify(5e-5) if by < 0 else area).buffer(by, join_style="mitre", cap_style="square")
+    with np.errstate(divide="ignore", invalid="ignore"):  # which GEOS flags at a corner that is all but straight
+        result = area.buffer(by, join_style="mitre", cap_style="square")
     return result if result.is_valid else union(polygons(shapely.make_valid(result)))  # needle-like corners may cross
 
 
@@ -35,7 +35,9 @@ def closed(area: shapely.Geometry, gap: float) -> shapely.Geometry:
 
 def opened(area: shapely.Geometry, width: float) -> shapely.Geometry:
     """`area` without its parts narrower than `width`."""
-    return union(polygons(grown(grown(area, -width / 2), width / 2) & area))
+    area = union(polygons(area))
+    # The two outlines all but coincide, and off a grid GEOS may find that they share nothing.
+    return union(polygons(shapely.intersection(grown(grown(area, -width / 2), width / 2), area, grid_size=1e-7)))
 
 
 def filled(area: shapely.Geometry) -> shapely.Geometry:

@@ -32,7 +32,7 @@ def floors_of(
     footprints: dict[Wall, shapely.Polygon], seen: shapely.Geometry, furniture: Sequence[shapely.Point]
 ) -> tuple[list[shapely.Polygon], list[shapely.Polygon]]:
     """The rooms, in reading order, and the slabs under them."""
-    # Turned walls touch along edges that floating point cannot tell apart. What is made from these keeps the grid.
+    # Turned walls touch along edges that floating point cannot tell apart.
     solid, seen = shapely.set_precision([union(footprints.values()), seen], GRID)
     barrier = union([bridged(closed(solid, CRACK)), solid])  # closing may blunt a sharp corner
     fronts = shapely.MultiPoint([face.center[:2] + 0.2 * face.normal for wall in footprints for face in wall.faces])
