@@ -89,6 +89,13 @@ def test_a_run_that_cannot_succeed_writes_nothing(output, message, tmp_path, cap
     assert list(tmp_path.iterdir()) == [project]
 
 
+def test_a_firms_programmes_decide_what_is_learned(tmp_path, capsys):
+    write_records(map(room_record, map(study, (3, 3.5, 4))), project := tmp_path / "p.jsonl")
+    (firm := tmp_path / "firm.toml").write_text('[programmes.study]\nwants = [{ any = ["bookcase"] }]')
+    assert main(["finetune", str(project), "-o", str(tmp_path / "w.safetensors"), "--standards", str(firm)]) == 1
+    assert UNWANTED in capsys.readouterr().out
+
+
 def test_the_benchmark_compares_held_out_storeys_before_and_after(briefly, tmp_path):
     write_records(
         map(room_record, [study(3.2), study(3.6), study(4.2), study(3.8, storey="Top")]), tmp_path / "p.jsonl"

@@ -52,6 +52,7 @@ def parser() -> argparse.ArgumentParser:
     finetune = commands.add_parser("finetune", help="learn a firm's habits from its furnished projects")
     finetune.add_argument("projects", nargs="+", type=Path, help="furnished models, or folders of them")
     finetune.add_argument("-o", "--output", type=Path, required=True, help="the weights, as .safetensors")
+    finetune.add_argument("--standards", action="append", default=[], help="a preset or a file, as for furnishing")
     finetune.set_defaults(run=_finetune)
 
     habits = commands.add_parser("habits", help="tune on some storeys of a model, and compare with its others")
@@ -141,10 +142,14 @@ def _fit(args: argparse.Namespace) -> None:
 
 
 def _finetune(args: argparse.Namespace) -> None:
+    from roomwright.rooms.standards import following
+    from roomwright.standards import read_standards
+
     from .finetune import Tuning, finetune
 
-    for line in finetune(args.projects, args.output, Tuning(args.minutes, args.trust, args.weights)):
-        print(line, flush=True)
+    with following(read_standards(args.standards)):
+        for line in finetune(args.projects, args.output, Tuning(args.minutes, args.trust, args.weights)):
+            print(line, flush=True)
 
 
 def _habits(args: argparse.Namespace) -> None:
