@@ -253,3 +253,20 @@ def test_a_failure_takes_back_all_that_was_added():
             model, replace(scene, elements=(*scene.elements, replace(scene.elements[-4], deviation="?"))), source=""
         )
     assert model.to_string() == before
+
+
+def test_one_false_fixture_does_not_name_the_room():
+    stool = Entity("side table", (0.5, 0.5), (0.4, 0.4, 0.5), 0)
+    others = [replace(stool, center=(x, 0.5)) for x in (1, 2)]
+    (storey,) = storeys_of(
+        scene_from(
+            [box(0, 0, 4, 3, entities=(replace(BED, category="sofa"), replace(stool, category="shower"), *others))]
+        )
+    )
+    assert (storey.rooms[0].room_type, len(storey.rooms[0].entities)) == ("living room", 4)
+
+
+def test_a_kitchen_run_found_end_on_is_turned_to_its_wall():
+    run = Entity("kitchen run", (2, 2.7), (0.6, 2.4, 0.9), 0)
+    (storey,) = storeys_of(scene_from([box(0, 0, 4, 3, entities=(run,))]))
+    assert {(round(math.sin(unit.facing)), unit.size[1]) for unit in storey.rooms[0].entities} == {(-1, 0.6)}

@@ -130,11 +130,9 @@ def delete() -> Job[str]:
 
 def relabel(label: str) -> Job[None]:
     yield
-    stored, label, chosen = state.current(), label.strip().lower(), _chosen()
+    stored, chosen = state.current(), _chosen()
     if stored.results[stored.active].record["kind"] == "wall":
         raise RoomwrightError("a wall can only be deleted")
-    if label not in labels():
-        raise RoomwrightError(f'"{label}" is neither a door, a window nor a piece of the catalogue')
     for index in reversed(chosen):
         if label in OPENINGS or index == stored.active:
             stored.results[index].take(_relabelled(stored.results[index].record, label), True)
@@ -144,8 +142,8 @@ def relabel(label: str) -> Job[None]:
     stored.click = ""
 
 
-def labels() -> list[str]:
-    return [*OPENINGS, *state.current().facts.get("labels", ())]
+def labels() -> tuple[str, ...]:
+    return *OPENINGS, *state.current().facts.get("labels", ())
 
 
 def _relabelled(element: Record, label: str) -> Record:

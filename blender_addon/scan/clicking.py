@@ -56,7 +56,7 @@ class ClickObjects(bpy.types.Operator):
         over = list(viewport.regions_under(context, event.mouse_x, event.mouse_y)) == ["WINDOW"]
         pressed = event.value == "PRESS"
         leaving = pressed and (event.type == "ESC" or (event.type == "RIGHTMOUSE" and over))
-        if leaving or not (tool.active and memory.shown()):
+        if leaving or not (tool.active and memory.shown() and state.current().show_cloud):
             self.cancel(context)
             return {"FINISHED"} if leaving else {"FINISHED", "PASS_THROUGH"}
         if not status.busy:

@@ -1,17 +1,18 @@
 """The panel's buttons."""
 
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, StringProperty
 from bpy.types import Context
 from mathutils import Vector
 
 from .. import hosts, viewport
 from .. import state as model
 from ..library import RoomwrightError
-from ..operators import FRESH, DialogOperator, FileOperator, whole_path
+from ..operators import FRESH, FileOperator, whole_path
 from ..progress import Job
 from ..running import JobOperator
 from . import actions, boxes, state
@@ -121,14 +122,22 @@ class DeleteResult(_ScanOperator):
         return actions.delete()
 
 
-class Relabel(_ScanOperator, DialogOperator):
+@cache
+def _items(labels: tuple[str, ...]) -> list[tuple[str, str, str]]:
+    """Cached, as Blender does not keep the strings alive."""
+    return [(label, state.caption(label), "") for label in labels]
+
+
+class Relabel(_ScanOperator):
     """Say what the chosen result is"""
 
     bl_idname, bl_label = "roomwright.relabel", "Relabel"
     bl_property = "label"
-    label: StringProperty(
-        name="It Is", search=lambda self, context, text: actions.labels(), search_options=set(), options=FRESH
-    )
+    label: EnumProperty(name="Label", items=lambda self, context: _items(actions.labels()), options=FRESH)
+
+    def invoke(self, context: Context, event: bpy.types.Event) -> set[str]:
+        context.window_manager.invoke_search_popup(self)
+        return {"RUNNING_MODAL"}
 
     def work(self, context: Context) -> Job[None]:
         return actions.relabel(self.label)

@@ -120,7 +120,8 @@ def _results(stored: state.ScanState) -> Record:
         shown = [(r, i == stored.active) for i, r in enumerate(stored.results) if stored.is_on_storey(r.record)]
         shown.sort(key=lambda entry: not entry[1])  # the chosen one's name gives way to no other
         into = stored.origin.inverse()
-        named = [(r.name, boxes.corners_of(r.record, into)[1::2]) for r, _ in shown if r.record["kind"] == "furniture"]
+        pieces = (result for result, _ in shown if result.record["kind"] == "furniture")
+        named = [(state.caption(piece.name), boxes.corners_of(piece.record, into)[1::2]) for piece in pieces]
         _cache.update(key=key, names=named, batches=batches_of(strokes([(r.record, c) for r, c in shown], into)))
     return _cache
 

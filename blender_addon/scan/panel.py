@@ -66,7 +66,7 @@ def _draw_steering(layout: UILayout, stored: state.ScanState) -> None:
         row = column.row(align=True)
         for text, icon, step in (("Trim", "REMOVE", -STEP), ("Grow", "ADD", STEP), ("Redo", "FILE_REFRESH", 0)):
             cell = row.row(align=True)
-            cell.enabled = bool(stored.click) and abs(grown + step) <= 1
+            cell.enabled = bool(stored.click) and abs(grown + step) <= 1 and not (step and stored.use_sam)
             button(cell, "click_again", text, icon, grow=step)
 
 
@@ -94,7 +94,7 @@ class ROOMWRIGHT_UL_results(bpy.types.UIList):
     ) -> None:
         row, element = layout.split(factor=0.48), item.record
         mark = "RESTRICT_SELECT_OFF" if item.theirs else ICONS[element["kind"]]
-        row.label(text=item.name[:1].upper() + item.name[1:], icon=mark)
+        row.label(text=state.caption(item.name), icon=mark)
         size = row.row()
         size.active = False
         size.label(text=size_text(round(side, 2) for side in element["size"] if side))

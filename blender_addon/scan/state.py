@@ -34,6 +34,10 @@ KINDS = [
 UNDER = 0.15  # a storey is shown from this far below its floor
 
 
+def caption(name: str) -> str:
+    return name.capitalize().replace("Tv", "TV")
+
+
 def _redraw(self: object, context: bpy.types.Context) -> None:
     watch.redraw()
 
@@ -49,8 +53,7 @@ class Result(bpy.types.PropertyGroup):
         return parsed(self.element)
 
     def take(self, record: Record, theirs: bool) -> None:
-        name = record["category"] or record["kind"]
-        self.name, self.element, self.theirs = name.replace("tv", "TV"), json.dumps(record), theirs
+        self.name, self.element, self.theirs = record["category"] or record["kind"], json.dumps(record), theirs
 
 
 class ScanState(bpy.types.PropertyGroup):

@@ -124,11 +124,12 @@ class TestWithoutAModel:
         load()
         give(*bedroom())
         choose("furniture")
-        press("relabel", label="Sofa")
+        press("relabel", label="sofa")
         press("turn_result")
         assert (scan().result.name, scan().result.record["size"]) == ("sofa", [2.1, 1.6, 0.9])
-        with pytest.raises(RuntimeError, match="neither a door"):
-            press("relabel", label="spaceship")
+        choose("wall")
+        with pytest.raises(RuntimeError, match="only be deleted"):
+            press("relabel", label="door")
         choose("door")
         press("relabel", label="window")
         assert Counter(result.name for result in scan().results) == {"wall": 4, "window": 2, "sofa": 1}

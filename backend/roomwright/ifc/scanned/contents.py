@@ -22,7 +22,8 @@ THINNEST = 0.02
 
 def pieces_of(boxes: Sequence[Element], walls: shapely.Geometry, floor: float) -> list[Entity]:
     pieces = [_rounded(_out_of(walls, _standing(box.entity(floor)))) for box in boxes]
-    runs = sorted((piece for piece in pieces if item_of(piece.category).casework), key=lambda run: -run.size[0])
+    runs = [_lengthwise(piece, walls) for piece in pieces if item_of(piece.category).casework]
+    runs.sort(key=lambda run: -run.size[0])
     for index, run in enumerate(runs):  # an L is found as two legs that share its corner
         runs[index] = _out_of(shapely.union_all([other.footprint for other in runs[:index]]), run, 0.8)
     loose = [piece for piece in pieces if not item_of(piece.category).casework]
@@ -35,6 +36,15 @@ def _standing(piece: Entity) -> Entity:
     category = piece.category if known else category_from_name(piece.category, piece.size)
     z = 0.0 if piece.z < (0.0 if item_of(category).z else HOVER) else piece.z
     return replace(piece, category=category, z=z, size=(*piece.size[:2], max(piece.top - z, THINNEST)))
+
+
+def _lengthwise(run: Entity, walls: shapely.Geometry) -> Entity:
+    """A run that was found end on gets its back to the nearer wall."""
+    width, depth, height = run.size
+    if depth < max(width, 0.9):
+        return run
+    turned = [replace(run, size=(depth, width, height), facing=run.facing + side * math.pi / 2) for side in (1, -1)]
+    return min(turned, key=lambda option: walls.distance(shapely.Point(option.at(0, width / 2))))
 
 
 def _out_of(solid: shapely.Geometry, piece: Entity, deepest: float = DEEPEST) -> Entity:

@@ -8,6 +8,7 @@ import numpy as np
 import shapely
 
 from ...errors import InputError
+from ...rooms.catalogue import item_of
 from ...rooms.guess import type_rooms
 from ...rooms.room import Entity, Room
 from ...scan.scene import Element, Level, Scene
@@ -20,6 +21,7 @@ from .walls import Wall, walls_of
 
 LOWEST = 1.9  # storeys are at least this far apart, and a face that begins higher is a beam's
 TO_CEILING = 0.35  # a wall that ends this near the ceiling reaches it
+_BATHROOM = ("toilet", "urinal", "washbasin", "bathtub", "shower")
 
 
 @dataclass(frozen=True)
@@ -107,8 +109,10 @@ def _room(floor: shapely.Polygon, level: Level, walls: dict[Wall, shapely.Polygo
     rings = ring(floor.exterior), tuple(map(ring, floor.interiors))
     theirs = tuple(replace(piece, ours=False) for piece in pieces)
     room = Room("", *rings, entities=theirs, elevation=level.floor, height=max(ceiling - level.floor, LOWEST))
-    (typed,) = type_rooms([room])
-    return typed if typed.type_source == "contents" else room
+    dry = tuple(piece for piece in theirs if item_of(piece.category).family not in _BATHROOM)
+    # One cupboard that was taken for a shower does not make a bathroom.
+    (typed,) = type_rooms([replace(room, entities=dry) if len(dry) > 0.7 * len(theirs) else room])
+    return replace(room, room_type=typed.room_type) if typed.type_source == "contents" else room
 
 
 def _looks_at(face: Element, floor: shapely.Polygon) -> bool:
