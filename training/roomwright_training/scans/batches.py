@@ -17,7 +17,7 @@ from roomwright.scan.voxels import Voxels
 
 from .simulate import Simulated, Simulator
 
-MOST_POINTS, MOST_SCANS = 160_000, 20_000
+MOST_POINTS, MOST_SCANS = 220_000, 20_000
 USES = 5  # of each scan, at the least: simulating one costs about as much as learning from it
 FIRST_TRAINING_SEED = 1_000_000  # those below are for measuring
 
@@ -85,7 +85,7 @@ def batch_of(samples: list[Sample], rng: np.random.Generator) -> Batch:
     turn = rng.integers(4, size=count) * math.pi / 2 + rng.normal(0, np.where(rng.random(count) < 0.12, 1, 0.015))
     mirror, scale = rng.choice([-1, 1], count), rng.normal(1, 0.035, (count, 2))
     shift, tilt = rng.normal(0, (1, 1, 0.015), (count, 3)), rng.normal(0, 0.002, (count, 2))
-    kept = np.where(rng.random(count) < 0.6, 1, rng.uniform(0.3, 1, count))
+    kept = np.where(rng.random(count) < 0.75, 1, rng.uniform(0.3, 1, count))
     moves = torch.tensor(np.column_stack([turn, mirror, scale, shift, tilt, kept]), dtype=torch.float, device=device)
 
     def moved(points: Tensor, moves: Tensor) -> Tensor:

@@ -28,6 +28,7 @@ SEATS = ("chair", "office chair", "bar stool")
 TABLES = ("desk", "dining table", "round table", "coffee table", "side table", "kitchen island")
 FREE = (*SEATS, *TABLES, "armchair", "sofa", "bench", "plant", "floor lamp")
 BARE = (*SEATS, "tv", "plant", "floor lamp", "toilet", "urinal", "washbasin", "bathtub", "shower", "armchair", "sofa")
+MERGING = ("kitchen run", "wall cabinet", "bookcase", "wardrobe")  # two in a row would look like one
 _CHANCES = np.array([chance for _, _, chance in PIECES.values()])
 
 
@@ -156,6 +157,9 @@ class Furnishing:
             x, y = walls.start[wall] + along * walls.along[wall] + (gap + size[1] / 2) * walls.inward[wall]
             if not walls.open[wall] and self.fits(piece := Entity(category, (x, y), tuple(size), facing, z)):
                 self.put(piece)
+                twin = replace(piece, center=piece.at(size[0] + rng.uniform(0.01, 0.12), 0))
+                if rng.random() < 0.12 and category not in MERGING and self.fits(twin):
+                    self.put(twin)
                 return self._companions(piece)
         return None
 
@@ -216,7 +220,7 @@ def furnish(rng: Generator, world: World, room: Room, stock: Stock, mess: float)
     furnishing, designed = Furnishing(rng, world, room, stock, mess), rng.random() < 0.6 or room.area < 7
     for piece in sorted(room.entities, key=lambda e: (e.category in SEATS, e.z)) if designed else ():
         furnishing.lived_in(piece)
-    for _ in range(rng.poisson(min(room.area, 45) * (0.2 * mess if designed else rng.uniform(0.1, 0.6)))):
+    for _ in range(rng.poisson(min(room.area, 45) * (0.05 + 0.25 * mess if designed else rng.uniform(0.2, 0.9)))):
         furnishing.by_chance()
     furnishing.clutter()
     return furnishing.pieces

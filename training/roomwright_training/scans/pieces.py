@@ -210,7 +210,7 @@ def plant(rng: Generator, w: float, d: float, h: float) -> Parts:
 Draw = Callable[[Generator, float, float, float], Parts]
 # Category: how it is drawn; its least and greatest width, depth and height; how often it turns up by chance.
 PIECES: dict[str, tuple[Draw | None, tuple[float, ...], float]] = {
-    "double bed": (bed, (1.35, 2.2, 1.95, 2.3, 0.45, 1.4), 2),
+    "double bed": (bed, (1.35, 2.2, 1.95, 2.3, 0.45, 1.4), 4),
     "single bed": (bed, (0.85, 1.25, 1.9, 2.15, 0.45, 1.1), 1),
     "nightstand": (cabinet, (0.3, 0.6, 0.3, 0.5, 0.4, 0.7), 0.7),
     "wardrobe": (cabinet, (0.8, 3.0, 0.5, 0.7, 1.8, 2.45), 2.5),
@@ -220,15 +220,15 @@ PIECES: dict[str, tuple[Draw | None, tuple[float, ...], float]] = {
     "chair": (chair, (0.4, 0.62, 0.42, 0.62, 0.74, 1.1), 3),
     "bar stool": (side_table, (0.3, 0.45, 0.3, 0.45, 0.6, 0.82), 0.8),
     "armchair": (sofa, (0.62, 1.1, 0.65, 1.0, 0.66, 1.1), 4),
-    "sofa": (sofa, (1.4, 3.0, 0.75, 1.1, 0.66, 1.0), 4),
+    "sofa": (sofa, (1.4, 3.3, 0.75, 1.1, 0.66, 1.0), 4),
     "bench": (bench, (0.4, 1.5, 0.35, 0.65, 0.35, 0.5), 1.5),
-    "coffee table": (side_table, (0.7, 1.4, 0.45, 0.85, 0.3, 0.52), 2),
+    "coffee table": (side_table, (0.7, 1.4, 0.45, 0.85, 0.3, 0.52), 3),
     "side table": (side_table, (0.35, 0.8, 0.35, 0.65, 0.4, 0.7), 2.5),
-    "dining table": (table, (0.7, 2.6, 0.6, 1.2, 0.7, 0.95), 3),
+    "dining table": (table, (0.7, 3.2, 0.55, 1.4, 0.68, 0.95), 4),
     "round table": (round_table, (0.7, 1.3, 0.7, 1.3, 0.7, 0.8), 1),
     "tv stand": (tv_stand, (0.9, 2.2, 0.33, 0.55, 0.3, 0.7), 2),
     "tv": (screen, (0.65, 1.7, 0.05, 0.25, 0.45, 1.0), 2),
-    "bookcase": (bookcase, (0.4, 3.6, 0.22, 0.45, 0.75, 2.6), 5),
+    "bookcase": (bookcase, (0.4, 4.4, 0.2, 0.45, 0.75, 2.9), 5),
     "sideboard": (cabinet, (0.8, 2.2, 0.3, 0.55, 0.55, 1.1), 2),
     "cupboard": (cabinet, (0.35, 1.3, 0.3, 0.68, 0.55, 2.3), 3),
     "kitchen run": (counter, (1.0, 4.0, 0.56, 0.68, 0.85, 0.96), 1.5),
@@ -254,5 +254,5 @@ def random_size(rng: Generator, category: str) -> np.ndarray:
     if category in ("tv", "round table", "plant", "floor lamp"):
         size[1:] = (size[1], 0.6 * size[0]) if category == "tv" else (size[0], size[2])
     if category == "sofa" and size[0] > 2 and rng.random() < 0.3:
-        size[1] = rng.uniform(1.4, 2.2)
+        size[1] = rng.uniform(1.4, 2.6)
     return size

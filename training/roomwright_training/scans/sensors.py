@@ -8,6 +8,8 @@ from embreex import mesh_construction, rtcore_scene
 from numpy.random import Generator
 from scipy import ndimage
 
+from roomwright.scan.vocabulary import Surface
+
 from .soup import Soup, areas
 from .world import GLASS
 
@@ -48,6 +50,14 @@ def walked(rng: Generator, stands: np.ndarray, count: int, thorough: bool) -> Ra
     )
 
 
+def lingering(rng: Generator, rays: Rays, targets: np.ndarray) -> Rays:
+    """With some of the rays turned to `targets`, as people dwell on what interests them."""
+    turned = rng.integers(len(rays.origins), size=len(targets))
+    (x, y, z), headings, pitches = (targets - rays.origins[turned]).T, rays.headings.copy(), rays.pitches.copy()
+    headings[turned], pitches[turned] = np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))
+    return rays._replace(headings=headings, pitches=pitches)
+
+
 def tripods(rng: Generator, stands: np.ndarray, count: int) -> Rays:
     """A laser's grid of angles, blind beneath each station."""
     rows = round(math.sqrt(count / len(stands) / rng.uniform(2, 8)))
@@ -84,11 +94,11 @@ def sprinkled(rng: Generator, soup: Soup, labels: np.ndarray, density: float) ->
 
 
 def fused(rng: Generator, hits: Hits) -> Hits:
-    """As a headset meshes a room: corners round off, gaps close, and thin things vanish.
+    """As a headset meshes a room: corners round off, gaps close, boards thicken and rods vanish.
 
-    The occupied cells are blurred, a skin is drawn round them, and it is pulled back to where a plane would lie.
+    The occupied cells are blurred, a skin is drawn round them, and it is pulled back: part of the way, on things.
     """
-    cell, blur, level = rng.uniform(0.045, 0.065), rng.uniform(0.7, 1.3), rng.uniform(0.3, 0.62)
+    cell, blur, level = rng.uniform(0.045, 0.065), rng.uniform(0.7, 1.3), rng.uniform(0.35, 0.72)
     low = hits.points.min(0) - (5 + rng.random(3)) * cell
     at = tuple(((hits.points - low) / cell).round().astype(np.int32).T)
     source = np.full([axis.max() + 6 for axis in at], -1, np.int32)
@@ -105,15 +115,17 @@ def fused(rng: Generator, hits: Hits) -> Hits:
         slopes.append(before + share * (after - before))
     normals = np.concatenate(slopes)
     normals /= np.linalg.norm(normals, axis=1, keepdims=True) + 1e-9
-    skin = np.concatenate(skins) + normals * blur * math.sqrt(-2 * math.log(level))
-    nearest, home = np.full(len(skin), -1), skin.round().astype(np.int32) @ strides
+    outside, pull = np.concatenate(skins), blur * math.sqrt(-2 * math.log(level))
+    nearest, home = np.full(len(outside), -1), (outside + normals * pull).round().astype(np.int32) @ strides
     for step in (0, *strides, *-strides, *(strides @ np.array([[1, -1, 1, -1], [1, -1, -1, 1], [1, -1, 0, 0]]))):
         nearest = np.where(nearest < 0, source.ravel()[home + step], nearest)
-    # Cells have put each plane up to half a cell off; the point that a cell came from knows how far.
-    skin += normals * (normals * (((hits.points[nearest] - low) / cell + 0.5) % 1 - 0.5)).sum(1, keepdims=True) * 0.8
-    slide = rng.uniform(-0.5, 0.5, skin.shape)
-    skin += slide - normals * (normals * slide).sum(1, keepdims=True)
-    return Hits((skin * cell + low).astype(np.float32), hits.labels[nearest]).where(nearest >= 0)
+    outside, normals, found = outside[nearest >= 0], normals[nearest >= 0], hits.where(nearest[nearest >= 0])
+    exact = (normals * ((found.points - low) / cell - outside)).sum(1)
+    thing = np.isin(found.labels[:, 0], (Surface.OTHER, Surface.FURNITURE))
+    skin = outside + normals * np.where(thing, (0.75 * pull + 0.25 * exact) * rng.uniform(0.35, 1), exact)[:, None]
+    slides = rng.uniform(-0.55, 0.55, (2, *skin.shape))
+    spread = skin + slides - normals * (normals * slides).sum(-1, keepdims=True)
+    return Hits((spread.reshape(-1, 3) * cell + low).astype(np.float32), np.tile(found.labels, (2, 1)))
 
 
 def waves(rng: Generator, points: np.ndarray, length: float, count: int) -> np.ndarray:

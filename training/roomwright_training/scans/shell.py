@@ -157,6 +157,10 @@ def build_shell(rng: Generator, world: World, room: Room, doorways: Doorways) ->
             x0, y0, x1, y1 = shape.bounds
             for step, (a, b) in enumerate(pairwise(np.linspace(x0, x1, 12))):
                 world.add(block((a, b), (y0, y1), (0.19 * step * (room.height > 2.6), 0.19 * step + 0.19)))
+    for side in room.open_sides:
+        if rng.random() < 0.25:  # a parapet
+            line = shapely.LineString([side.a, side.b])
+            world.add(_prism(line.buffer(0.05, cap_style="flat"), 0, rng.uniform(0.85, 1.2)))
     skirting, head = rng.uniform(0, 0.14), min(room.height - 0.08, rng.uniform(1.95, max(2.3, room.height - 0.2)))
     shape = shapely.geometry.polygon.orient(room.shape.simplify(0.02))
     for ring in (shape.exterior, *shape.interiors):

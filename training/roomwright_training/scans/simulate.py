@@ -18,12 +18,13 @@ from ..designer import finished
 from ..generate import designed_room
 from .contents import furnish
 from .flats import flat
-from .sensors import Hits, cast, fused, sprinkled, tripods, walked, waves
+from .sensors import Hits, cast, fused, lingering, sprinkled, tripods, walked, waves
 from .shell import build_shell
+from .soup import areas
 from .stock import Stock, load_stock
 from .world import World
 
-SENSORS = {"phone": 0.33, "laser": 0.17, "headset": 0.36, "closed mesh": 0.14}
+SENSORS = {"phone": 0.33, "laser": 0.13, "headset": 0.33, "closed mesh": 0.21}
 
 
 class Simulated(NamedTuple):
@@ -94,10 +95,14 @@ def _sense(
 ) -> Hits:
     soup, labels = world.flattened()
     surface = 2.4 * area.area + area.length * height
-    count = int(min(surface, 330) * (rng.uniform(500, 1700) if sensor in ("phone", "laser") else 1700))
+    count = int(min(surface, 330) * (rng.uniform(600, 2400) if sensor in ("phone", "laser") else 1900))
     if sensor == "laser":
         return cast(rng, soup, labels, tripods(rng, stands, count))
-    rays = walked(rng, stands, count, sensor == "closed mesh" or rng.random() < 0.3 + 0.4 * (sensor == "headset"))
+    rays = walked(rng, stands, count, sensor == "closed mesh" or rng.random() < 0.4 + 0.45 * (sensor == "headset"))
+    if sensor != "phone" or rng.random() < 0.6:
+        things = np.isin(labels[:, 0], (Surface.OTHER, Surface.FURNITURE))
+        density = min(1200, 0.35 * count / (areas(soup[things]).sum() + 1))
+        rays = lingering(rng, rays, sprinkled(rng, soup[things], labels[things], density).points)
     hits = cast(rng, soup, labels, rays if sensor == "phone" else rays._replace(noise=0.002, slips=0 * rays.slips))
     if sensor != "closed mesh":
         return hits
