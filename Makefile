@@ -13,6 +13,7 @@ demo: .venv/ready
 	mkdir -p out
 	$(BIN)/roomwright furnish assets/example-house.ifc -o out/example-house.ifc \
 		--report out/example-house.html --schedule out/example-house.csv
+	$(BIN)/roomwright scan assets/example-scan.laz -o out/example-scan.ifc
 
 test: test-backend test-addon
 

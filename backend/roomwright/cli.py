@@ -17,7 +17,9 @@ LISTED: dict[str, Any] = {"action": "extend", "nargs": "+", "default": []}
 
 
 def parser() -> argparse.ArgumentParser:
-    top = argparse.ArgumentParser(prog="roomwright", description="Furnishes the rooms of an IFC model.")
+    top = argparse.ArgumentParser(
+        prog="roomwright", description="Furnishes the rooms of IFC models, and turns scans into them."
+    )
     top.add_argument("--version", action="version", version=f"roomwright {__version__}")
     command = top.add_subparsers(required=True, dest="command", metavar="COMMAND").add_parser
     rooms = command("rooms", help="list a model's rooms")
@@ -91,7 +93,12 @@ def _scan_arguments(scan: argparse.ArgumentParser) -> None:
     add("--no-furniture", action="store_false", dest="furniture", help="leave the rooms empty, to furnish them anew")
     add("--weights", metavar="FILE", help="use these weights instead of the shipped ones")
     add = scan.add_argument_group("clicks").add_argument
-    add("--click", **REPEATED, metavar="X,Y,Z", help="a point on an object, in the file's coordinates; may be repeated")
+    add(
+        "--click",
+        **REPEATED,
+        metavar="X,Y,Z",
+        help="a point on an object, in the file's own numbers, or FRAME:COLUMN,ROW",
+    )
     add("--kind", choices=("furniture", "door", "window"), help="what the clicked objects are")
     add("--grow", type=float, default=0.0, help="from -1, which trims each mask, to 1")
     add("--intensity", type=float, default=1.0, help="of the clicked object's colour, from 0 to 1 (default: 1)")

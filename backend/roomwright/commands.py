@@ -79,19 +79,20 @@ def embed(args: Namespace) -> None:
 
 
 def scan(args: Namespace) -> None:
-    clicks = [api.Click(_point(text), args.kind, args.grow, args.intensity, args.sam) for text in args.click]
+    clicks = [_click(text, args) for text in args.click]
     unit = float(args.unit) if re.fullmatch(r"\d*\.?\d+", args.unit or "") else args.unit and args.unit.lower()
     hints = {"up": args.up and args.up.lower(), "unit": unit, "heading": args.heading, "floor": args.floor}
     done = api.scan(args.cloud, args.output, clicks, furniture=args.furniture, weights=args.weights, **hints)
     sys.stdout.write(f"Found {done.found}\n{done.summary}\n{console.note_lines(list(done.notes))}Wrote {args.output}\n")
 
 
-def _point(text: str) -> tuple[float, float, float]:
+def _click(text: str, args: Namespace) -> api.Click:
+    photograph, _, numbers = text.rpartition(":")
     try:
-        x, y, z = np.asarray_chkfinite(text.split(","), float).tolist()
+        point = np.asarray_chkfinite(numbers.split(","), float).reshape(2 if photograph else 3)
     except ValueError:
-        raise InputError(f'--click takes X,Y,Z, such as 1.2,-0.4,0.8, not "{text}"') from None
-    return x, y, z
+        raise InputError(f'--click takes X,Y,Z or FRAME:COLUMN,ROW, such as 1.2,-0.4,0.8, not "{text}"') from None
+    return api.Click(tuple(point.tolist()), args.kind, args.grow, args.intensity, args.sam, photograph or None)
 
 
 def _progress(doing: str, unit: str) -> Any:

@@ -10,7 +10,7 @@ import numpy as np
 
 from .errors import InputError
 from .files import AnyPath, check_outputs, replacing
-from .scan.scene import KINDS, Element, Kind, Point3, Scene, with_clicked
+from .scan.scene import KINDS, Element, Kind, Scene, with_clicked
 from .scan.script import script_of
 
 if TYPE_CHECKING:
@@ -21,11 +21,12 @@ SUFFIXES = (".ifc", ".ifczip", ".txt")
 
 @dataclass(frozen=True)
 class Click:
-    point: Point3  # in the file's own coordinates and unit
+    point: tuple[float, ...]  # in the file's own coordinates and unit; or a column and a row of `photograph`
     kind: Kind | None = None  # "furniture", "door" or "window", where the labels are not to decide
     grow: float = 0.0  # from -1, which trims the mask, to 1
     intensity: float = 1.0
     sam: str | None = None  # a SAM model, to make the mask
+    photograph: str | None = None  # the name of an RGB-D frame
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,12 @@ def _said(click: Click) -> str:
 
 def _clicked(opened: "Scan", click: Click) -> Element | None:
     try:
-        mask = opened.mask(opened.frame.result(np.array(click.point, float)), click.grow, click.sam)
+        point = (
+            opened.seen_at(click.photograph, *click.point)
+            if click.photograph
+            else opened.frame.result(np.array(click.point, float))
+        )
+        mask = opened.mask(point, click.grow, click.sam, photograph=click.photograph)
     except InputError as error:
         raise InputError(f"cannot click at {_said(click)}: {error}") from error
     return opened.steer(mask, click.kind, click.intensity)

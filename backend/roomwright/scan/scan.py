@@ -9,11 +9,12 @@ from numpy.typing import ArrayLike
 
 from ..errors import InputError
 from ..files import AnyPath
-from .cloud import Cloud
+from .cloud import Cloud, Photograph
 from .level import Hints, level
 from .network import SHIPPED, ScanModel, load_weights
 from .scene import KINDS, Element, Kind, Level, Scene
 from .storey import Storey
+from .views import point_at
 
 BELOW, ABOVE = 0.25, 2.0  # how far a storey's points reach under its floor and over its ceiling
 FARTHEST_CLICK = 0.5
@@ -45,8 +46,11 @@ class Scan:
     @cached_property
     def points(self) -> np.ndarray:
         """(M, 3), at most one in every 2 cm."""
+        return self._from_working(self.levelled.points)
+
+    def _from_working(self, points: np.ndarray) -> np.ndarray:
         cos, sin = np.cos(self.frame.turn), np.sin(self.frame.turn)
-        return self.levelled.points @ np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]]) + self.frame.shift
+        return points @ np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]]) + self.frame.shift
 
     @property
     def levels(self) -> tuple[Level, ...]:
@@ -77,13 +81,31 @@ class Scan:
             scenes = [self._result(storey.predict(), floor) for storey, _, floor in self.storeys]
         return Scene(tuple(e for s in scenes for e in s.elements), tuple(each for s in scenes for each in s.levels))
 
+    def _photographs(self, name: str | None) -> list[Photograph]:
+        found = [each for each in self.levelled.photographs if name is None or each.depth.stem == Path(name).stem]
+        if name is not None and not found:
+            raise InputError(f"the scan has no RGB-D frame called {name}")
+        return found
+
+    def seen_at(self, photograph: str, column: float, row: float) -> np.ndarray:
+        """The point that a pixel of an RGB-D frame's depth picture shows."""
+        return self._from_working(point_at(self._photographs(photograph)[0], round(column), round(row)))
+
     def mask(
-        self, point: ArrayLike, grow: float = 0.0, sam: str | None = None, eye: ArrayLike | None = None
+        self,
+        point: ArrayLike,
+        grow: float = 0.0,
+        sam: str | None = None,
+        eye: ArrayLike | None = None,
+        photograph: str | None = None,
     ) -> np.ndarray:
         """(M,): the points of the object at `point`. `grow` runs from -1, which trims it, to 1.
 
-        With `sam`, the name of a SAM model, the mask comes from a view from `eye`, or from a photograph.
+        With `sam`, the name of a SAM model, the mask comes from the `photograph` that was clicked, else from
+        the one that shows the point best, else from a view from `eye`.
         """
+        if not -1 <= grow <= 1:
+            raise InputError(f"a mask is grown by -1 to 1, not by {grow}")
         points, click = self.levelled.points, self.frame.from_result(np.asarray(point, float))
         slab = np.flatnonzero(np.abs(points[:, 0] - click[0]) < FARTHEST_CLICK)
         distances = np.linalg.norm(points[slab] - click, axis=1)
@@ -93,7 +115,7 @@ class Scan:
             from .sam import sam_mask
 
             viewpoint = None if eye is None else self.frame.from_result(np.asarray(eye, float))
-            return sam_mask(points, self.colours, click, sam, viewpoint, self.levelled.photographs)
+            return sam_mask(points, self.colours, click, sam, viewpoint, self._photographs(photograph))
         mask, nearest = np.zeros(len(points), bool), slab[distances.argmin()]
         for storey, rows, floor in self.storeys:
             if nearest in rows:

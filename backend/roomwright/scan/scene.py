@@ -123,7 +123,7 @@ def seated(opening: Element, walls: list[Element]) -> Element | None:
     )
 
 
-def _shared(a: Element, b: Element) -> float:
+def shared_volume(a: Element, b: Element) -> float:
     """Intersection over union, with flat things thickened."""
     p, q = (replace(e, size=(e.size[0], max(e.size[1], 0.1), e.size[2])).entity().footprint for e in (a, b))
     common = (p & q).area * max(min(a.top, b.top) - max(a.bottom, b.bottom), 0)
@@ -144,6 +144,6 @@ def with_clicked(scene: Scene, element: Element) -> Scene:
     kept = [
         e
         for e in scene.elements
-        if e.kind == "wall" or (e.kind == "furniture") != piece or _shared(e, added[-1]) < 0.25
+        if e.kind == "wall" or (e.kind == "furniture") != piece or shared_volume(e, added[-1]) < 0.25
     ]
     return replace(scene, elements=(*kept, *added))

@@ -1,0 +1,157 @@
+"""The scan model's parts, and its training at toy size."""
+
+import math
+from functools import partial
+
+import numpy as np
+import pytest
+import torch
+import torch.nn.functional as F
+from hypothesis import given
+from hypothesis import strategies as st
+
+from roomwright.scan.boxes import boxes_of, fields_of
+from roomwright.scan.decode import write
+from roomwright.scan.network import Config, ScanModel, load_weights
+from roomwright.scan.scene import Element, Level, Scene, with_clicked
+from roomwright.scan.script import scene_of, script_of
+from roomwright.scan.shift import SemanticShift
+from roomwright.scan.sparse import convolve
+from roomwright.scan.vocabulary import FURNITURE, Surface
+from roomwright.scan.voxels import Voxels
+from roomwright.scan.walls import Evidence, fitted_walls
+from roomwright_training.scans import controls
+from roomwright_training.scans.batches import batch_of, sample_of
+from roomwright_training.scans.fit import Budget, Learner, fit
+from roomwright_training.scans.losses import labeller_losses, parser_losses, total
+from roomwright_training.scans.simulate import SENSORS, Simulator
+
+TOY = Config((8, 12, 12, 12, 12))
+SEEDS = st.integers(0, 10**6)
+
+
+def scattered(count=400, seed=0):
+    return Voxels.of(torch.rand(count, 3, generator=torch.Generator().manual_seed(seed)) * 0.8)
+
+
+def wall(a, b):
+    return Element.between("wall", np.array(a, float), np.array(b, float), 0, 2.5)
+
+
+@pytest.fixture(scope="module")
+def simulator(shards):
+    return partial(Simulator.of, sorted(shards.glob("*.jsonl")), None, 3.0)
+
+
+def test_the_sparse_convolution_is_the_dense_one_where_there_are_voxels():
+    grid = scattered().grids[0]
+    x, weight = torch.randn(len(grid), 2, requires_grad=True), torch.randn(54, 3, requires_grad=True)
+    at = tuple((grid.centres / 0.1).long().T)
+    dense = torch.zeros(8, 8, 8, 2).index_put(at, x).permute(3, 0, 1, 2)
+    expected = F.conv3d(dense, weight.view(3, 3, 3, 2, 3).permute(4, 3, 0, 1, 2), padding=1).permute(1, 2, 3, 0)[at]
+    results = [(y, *torch.autograd.grad(y.square().sum(), (x, weight))) for y in (convolve(x, weight, grid), expected)]
+    torch.testing.assert_close(*results, rtol=1e-3, atol=1e-2)
+
+
+@given(SEEDS)
+def test_boxes_survive_their_coding(seed):
+    rng = np.random.default_rng(seed)
+    box, at = torch.tensor([*rng.normal(0, 5, 3), *rng.uniform(0.1, 6, 3), rng.uniform(-9, 9)]), torch.ones(3)
+    back = boxes_of(fields_of(box, at), at)
+    assert torch.allclose(back[:6], box[:6]) and math.isclose((back[6] - box[6]).cos(), 1)
+
+
+def test_each_colour_shifts_only_its_own_channels_and_never_the_routing():
+    voxels, shift = scattered(), SemanticShift(12).eval()
+    tokens = torch.randn(len(voxels.grids[1]), 12)
+    black, green = (shift(tokens, torch.tensor([0.0, g, 0]).expand(len(tokens), 3), voxels, 1) for g in (0, 1))
+    assert ((black[0] - green[0]).abs().sum(0) > 0).tolist() == [False] * 4 + [True] * 4 + [False] * 4
+    assert torch.equal(black[1], green[1])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_even_an_untrained_decoder_that_never_closes_ends_in_order(seed):
+    torch.manual_seed(seed)
+    model, voxels = ScanModel(TOY).eval().requires_grad_(False), scattered(seed=seed)
+    tokens = model.parser.encode(voxels, torch.rand(len(voxels.cells), 3), model.labeller(voxels).shapes)
+    written = [w.element for w in write(model.parser, voxels, tokens._replace(scores=tokens.scores + 9), None, 1e9)]
+    sections = [{"wall": 0, "furniture": 2}.get(e.kind, 1) for e in written]
+    assert sections == sorted(sections) and set(sections) == {0, 1, 2}
+    assert len(scene_of(script_of(Scene(tuple(written)))).of("furniture")) == sections.count(2)
+
+
+@given(SEEDS)
+def test_scripts_round_trip(seed):
+    rng = np.random.default_rng(seed)
+    host = wall((0, 0), (rng.uniform(2, 9), 0))
+    door = Element.between("door", np.array([0.5, 0]), np.array([1.4, 0]), 0, 2)
+    piece = Element(
+        "furniture", tuple(rng.normal(0, 3, 3)), tuple(rng.uniform(0.1, 3, 3)), 1.0, str(rng.choice(FURNITURE))
+    )
+    scene = Scene((host, door, piece)).moved(rng.uniform(-7, 7), (650_000, 5_400_000, 310))
+    for before, after in zip(scene.elements, scene_of(script_of(scene)).elements, strict=True):
+        assert (after.kind, after.category) == (before.kind, before.category)
+        assert [*after.center, *after.size, *after.normal] == pytest.approx(
+            [*before.center, *before.size, *before.normal], abs=1e-3, rel=0
+        )
+
+
+def test_rough_walls_are_fitted_to_their_points_and_meet_and_one_without_points_goes():
+    u, z = np.random.default_rng(0).uniform((0.15, 0), (3, 2.5), (4000, 2)).T
+    points = np.concatenate([np.column_stack([u, 0 * u, z]), np.column_stack([0 * u, u, z])])
+    evidence = Evidence(points, np.repeat([(0, 1), (1, 0)], 4000, 0), np.ones(8000, bool), np.empty((0, 3)))
+    written = [wall((0.8, 0.06), (2, 0.09)), wall((-0.05, 3.6), (-0.05, 1)), wall((5, 2), (1, 2))]
+    first, second = fitted_walls([(w, np.array(w.center[:2])) for w in written], evidence, 2.5)
+    assert np.concatenate([second.ends, first.ends]) == pytest.approx(
+        np.array([(0, 3), (0, 0), (0, 0), (3, 0)]), abs=0.02
+    )
+
+
+def test_a_click_replaces_what_it_repeats_and_an_opening_gets_a_wall():
+    table, chair = (Element("furniture", (x, 1, 0.4), (1, 1, 0.8), 0, name) for x, name in ((1, "desk"), (3, "chair")))
+    scene = Scene((wall((0, 0), (4, 0)), table, chair), (Level(0, 2.5),))
+    again = Element("furniture", (1.1, 1, 0.4), (1, 1, 0.8), 0, "sofa")
+    assert with_clicked(scene, again).of("furniture") == [chair, again]
+    near, far = (Element.between("window", np.array([1, y]), np.array([2, y]), 1, 2) for y in (0.1, 3))
+    assert with_clicked(scene, near).of("window")[0].center == pytest.approx((1.5, 0, 1.5))
+    assert [len(with_clicked(scene, window).of("wall")) for window in (near, far)] == [1, 2]
+
+
+@pytest.mark.parametrize("sensor", SENSORS)
+def test_simulated_points_lie_on_their_elements_after_augmenting(simulator, sensor):
+    scan = simulator().scan(4, sensor)
+    assert np.array_equal(scan.points, simulator().scan(4, sensor).points)
+    batch = batch_of([tuple(map(torch.from_numpy, sample_of(scan)))] * 2, np.random.default_rng(1))
+    on = (batch.owners >= 0) & (batch.surfaces == Surface.WALL)
+    boxes = batch.boxes.flatten(0, 1)[batch.owners[on]]
+    offsets = batch.voxels.middles[on, :2] - boxes[:, :2]
+    assert (
+        on.sum() > 500 and (offsets[:, 0] * boxes[:, 6].cos() + offsets[:, 1] * boxes[:, 6].sin()).abs().median() < 0.04
+    )
+
+
+def test_a_toy_model_learns_a_scan(simulator):
+    torch.manual_seed(0)
+    model, history = ScanModel(TOY), []
+    batch = batch_of([tuple(map(torch.from_numpy, sample_of(simulator().scan(4, "phone"))))], np.random.default_rng(0))
+    learner = Learner(model)
+    for _ in range(25):
+        losses, lesson = labeller_losses(model.labeller(batch.voxels), batch, steering=0)
+        losses |= parser_losses(model.parser, batch, lesson)
+        learner.learn(losses, 0.02)
+        history.append(total(losses).item())
+    assert {"next", "ratio", "budget", "entropy"} < set(losses) and history[-1] < 0.7 * history[0]
+
+
+def test_a_stopped_run_goes_on_and_the_controls_load(simulator, tmp_path):
+    output, budget = tmp_path / "toy.safetensors", Budget(0.01, scans=1)
+    next(run := fit(simulator, output, budget, TOY, None))
+    run.close()
+    output.with_suffix(".progress").write_text("0.005")
+    list(fit(simulator, output, budget, Config(), None))
+    model = load_weights(output)
+    assert tuple(model.config.widths) == TOY.widths
+    assert not output.with_suffix(".progress").exists()
+    list(controls.fit_controls(simulator, model, tmp_path / "controls.safetensors", budget))
+    models = controls.controlled(model, tmp_path / "controls.safetensors")
+    assert models["no shift module"].parser.shift is None and models["the method"].parser.shift
