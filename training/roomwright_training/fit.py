@@ -81,7 +81,7 @@ def fit(
             while True:
                 shards = split(folder)[1]
                 corpora = Corpora.join([read_shards(shards[rank::processes] or shards, model.vocabulary), *people])
-                yield from ((turned(a, rng), turned(b, rng)) for a, b in _pairs(corpora, schedule.batch, rng))
+                yield from ((turned(own, rng), alike) for own, alike in _pairs(corpora, schedule.batch, rng))
 
         for loss in trainer.run(pairs()):
             if rank == 0:
