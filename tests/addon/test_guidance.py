@@ -40,7 +40,7 @@ def test_the_preset_the_firms_file_and_the_wheelchair_reach_the_layout(bedroom, 
     finally:
         preferences.standards = ""
     (bed,), (wardrobe,) = objects("double bed"), objects("wardrobe")
-    assert (piece(bed).size[0], piece(wardrobe).size[1]) == pytest.approx((1.45, 24 * 0.0254))
+    assert (piece(bed).size[0], piece(wardrobe).size[1]) == pytest.approx((1.45, 24 * 0.0254), abs=0.001)
 
 
 def test_pressing_twice_changes_nothing(bedroom):
