@@ -18,7 +18,7 @@ from .voxels import Voxels
 
 TILE = 12.0  # metres; a larger storey is written as several scripts
 FAINTEST = -3.0  # the logit under which a proposal is not considered
-BARS = (-1.5, -0.6, -0.1)  # by section: how far pointing must beat closing
+BARS = (-1.7, -1.0, -0.35)  # by section: how far pointing must beat closing
 WALLS, OPENINGS, FURNITURE = range(SECTIONS)
 
 
@@ -48,7 +48,7 @@ class Proposals:
         else:
             along, across = within(self.at[:, :2] - box[:2], box[6]).abs().unbind(1)
             alike = (self.boxes[:, 6] - box[6]).cos() > 0.8
-            on = (along < box[3] / 2 + 0.1) & (across < 0.25) if self.section == WALLS else inside > 0.5
+            on = (along < box[3] / 2 + 0.1) & (across < 0.17) if self.section == WALLS else inside > 0.5
             same = alike & (on | (iou > 0.2))
         voters = self.unused & same & (iou > 0.5)
         weights = self.scores[voters].sigmoid()[:, None] ** 4

@@ -2,27 +2,42 @@
 
 import math
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import shapely
 
 from ..rooms.room import Ring
-from .scene import Element, seated
-from .walls import squared
+from .pieces import local
+from .scene import Element, seated, shared_volume
+from .walls import Evidence, squared
 
 HUNG = ("tv", "wall cabinet", "urinal", "washbasin")
 FEWEST_CELLS = 8
+SLACK = 0.6  # how far an opening's edge may move
+CASING = 0.03  # its frame is labelled with it, and lies outside it
 PLAN_CELL = 0.2
 
 
-def _inside(element: Element, points: np.ndarray, margin: float) -> np.ndarray:
-    offsets = points - element.center
-    own = np.column_stack([offsets[:, :2] @ element.along, offsets[:, :2] @ element.normal, offsets[:, 2]])
-    return (np.abs(own) < np.array(element.size) / 2 + margin).all(1)
-
-
-def supported(element: Element, points: np.ndarray) -> bool:
-    return int(_inside(element, points, 0.05 if element.category else 0.2).sum()) >= FEWEST_CELLS
+def trued(opening: Element, points: np.ndarray, solid: np.ndarray) -> Element | None:
+    """With each edge where wall gives way to opening, if the points show that. `solid` ones are wall."""
+    near = np.abs(points[:, :2] - opening.center[:2]).max(1) < opening.size[0] / 2 + 1
+    own, solid, half = local(opening, points[near]), solid[near], np.array(opening.size)[[0, 2]] / 2
+    flush = np.where(solid, np.abs(own[:, 1]) < 0.05, (own[:, 1] > -0.4) & (own[:, 1] < 0.12))
+    own, solid = own[flush][:, [0, 2]], solid[flush]
+    if np.count_nonzero((np.abs(own) < half + 0.2).all(1) & ~solid) < FEWEST_CELLS:
+        return None
+    edges = []
+    for axis, side in product((0, 1), (-1, 1)):
+        across = np.abs(own[:, 1 - axis]) < 0.8 * half[1 - axis]
+        tried = half[axis] + np.arange(-min(SLACK, 0.6 * half[axis]), SLACK, 0.05)
+        walls, frames = (np.histogram(side * own[across & kind, axis], tried)[0] for kind in (solid, ~solid))
+        full = 1.6 * half[1 - axis] / 0.05  # cells in a strip that is all wall
+        gains = 0.05 + 0.8 * np.minimum(frames / full, 1) - np.minimum(walls / full, 1)
+        worth = np.append(0, gains.cumsum()) - 0.6 * ((tried - half[axis]) / 0.3) ** 2
+        edges.append(side * (tried[worth.argmax()] - CASING))
+    a, b = opening.center[:2] + np.outer(edges[:2], opening.along)
+    return Element.between(opening.kind, a, b, *(opening.center[2] + np.array(edges[2:])))
 
 
 def standing(element: Element) -> Element:
@@ -50,15 +65,25 @@ def _clear_of(piece: Element, wall: Element) -> Element:
     return replace(piece, center=(float(x), float(y), piece.center[2]), size=(float(size[0]), float(size[1]), size[2]))
 
 
-def fitted(element: Element, walls: list[Element]) -> Element | None:
-    """A door, a window or a piece among fitted walls. An opening needs a wall."""
-    if element.kind != "furniture":
-        return seated(standing(element), walls)
-    piece = replace(standing(element), facing=squared(element.facing, 3))
+def settled(piece: Element, walls: list[Element]) -> Element:
+    """On the floor and clear of the walls."""
+    piece = replace(standing(piece), facing=squared(piece.facing, 3))
     for wall in walls:
         if math.dist(wall.center[:2], piece.center[:2]) < (wall.size[0] + max(piece.size[:2])) / 2 + 0.5:
             piece = _clear_of(piece, wall)
     return piece
+
+
+def fitted_openings(openings: list[Element], walls: list[Element], evidence: Evidence) -> list[Element]:
+    """Each in a wall and on points, and none across an earlier one."""
+    kept: list[Element] = []
+    for written in openings:
+        inset = seated(standing(written), walls)
+        exact = inset and trued(inset, evidence.points, evidence.solid)
+        opening = exact and seated(standing(exact), walls)
+        if opening and not any(o.normal @ opening.normal > 0.9 and shared_volume(o, opening) > 0.1 for o in kept):
+            kept.append(opening)
+    return kept
 
 
 def outlines_of(points: np.ndarray) -> tuple[Ring, ...]:

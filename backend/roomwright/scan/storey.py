@@ -8,10 +8,11 @@ import torch
 from torch import Tensor
 
 from . import decode
-from .fit import fitted, outlines_of, standing, supported
+from .fit import fitted_openings, outlines_of, settled, standing
 from .labeller import Labels, kinship
 from .network import ScanModel
 from .parser import SECTIONS, Tokens
+from .pieces import fitted_pieces, refitted
 from .scene import Element, Kind, Level, Scene
 from .vocabulary import COLOUR_OF, SECTION_GROUPS, Surface
 from .voxels import Voxels
@@ -46,13 +47,14 @@ class Storey:
         written = list(decode.write(self.model.parser, self.voxels, tokens))
         middles, surfaces = self.voxels.middles.numpy(), self._surfaces
         lines = [(w.element, w.at[:2].numpy()) for w in written if w.element.kind == "wall"]
-        walls = fitted_walls(lines, self._evidence(tokens), self.height)
-        things = middles[(surfaces == Surface.OTHER) | (surfaces > Surface.WALL)]
-        others = (
-            fitted(w.element, walls) for w in written if w.element.kind != "wall" and supported(w.element, things)
-        )
+        evidence, rough = self._evidence(tokens), Scene(tuple(w.element for w in written))
+        walls = fitted_walls(lines, evidence, self.height)
+        openings = fitted_openings([e for e in rough.elements if e.kind in ("door", "window")], walls, evidence)
+        on = surfaces == Surface.FURNITURE
+        centres = self.labels.marks.numpy()[self.voxels.grids[0].parent.numpy()[on], :3]
+        pieces = [settled(piece, walls) for piece in fitted_pieces(rough.of("furniture"), middles[on], centres)]
         seen = outlines_of(middles[np.isin(surfaces, (Surface.FLOOR, Surface.CEILING, Surface.FURNITURE))])
-        return Scene((*walls, *filter(None, others)), (Level(0.0, self.height, seen),))
+        return Scene((*walls, *openings, *pieces), (Level(0.0, self.height, seen),))
 
     def _evidence(self, tokens: Tokens) -> Evidence:
         (fine, grid), middles, surfaces = self.voxels.grids[:2], self.voxels.middles.numpy(), self._surfaces
@@ -95,4 +97,7 @@ class Storey:
         tokens = self.model.parser.encode(voxels, code, shapes)
         allowed = (voxels.grids[1].mean(voxels.grids[0].mean(lit)) > 0) & (torch.arange(SECTIONS) == section)
         written = next(decode.write(self.model.parser, voxels, tokens, allowed, EAGERNESS), None)
-        return written and standing(replace(written.element, kind=kind or written.element.kind))
+        if not written:
+            return None
+        element = replace(written.element, kind=kind or written.element.kind)
+        return standing(element if opening else refitted(element, middles[masked].numpy()))

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from .scene import Element
 
 STEP = 0.1  # along a wall
 SHORTEST = 0.2
+COVER, SKEW_COVER = 120, 400  # cells to a metre of wall; a skew one is as often an open door or a curtain
 NEAR = 0.045  # a point this close to a face lies on it
 
 
@@ -59,20 +61,13 @@ def squared(facing: float, within: float) -> float:
     return nearest if abs(nearest - facing) < math.radians(within) else facing
 
 
-def _refitted(line: Line, points: np.ndarray, reach: float) -> Line:
-    """Through the densest sheet of `points` within `reach` of it."""
+def _refitted(line: Line, points: np.ndarray) -> Line:
+    """By least squares, to those of `points` that lie on it."""
     along, out = line.locate(points)
-    near = (np.abs(out) < reach) & (along > line.start) & (along < line.end)
+    near = (np.abs(out) < 0.15) & (along > line.start) & (along < line.end)
     if near.sum() < 8:
         return line
-    middle, along, out = along[near].mean(), along[near], out[near]
-    slopes = np.tan(np.radians([0, *(s * a for a in (0.5, 1, 2, 3, 4.5, 6) for s in (1, -1))]))[
-        : 13 if reach > 0.1 else 1
-    ]
-    edges = np.arange(-reach, reach + 0.01, 0.015)
-    counts = [np.convolve(np.histogram(out - s * (along - middle), edges)[0], (1, 2, 2, 1), "same") for s in slopes]
-    tried, peak = np.unravel_index(np.argmax(counts * (1 - np.abs(slopes[:, None]))), (len(slopes), len(edges) - 1))
-    slope, shift = slopes[tried], edges[peak]
+    middle, along, out, slope, shift = along[near].mean(), along[near], out[near], 0.0, 0.0
     for _ in range(3):
         on = np.abs(out - shift - slope * (along - middle)) < NEAR
         if on.sum() >= 8:
@@ -93,10 +88,17 @@ def _support(line: Line, evidence: Evidence) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _hidden(line: Line, start: float, end: float, evidence: Evidence) -> bool:
-    """Whether something tall stands before nearly all of a stretch."""
+    """Whether something stands before nearly all of a stretch."""
     along, out = line.locate(evidence.cover)
-    before = (along > start) & (along < end) & (out > -0.05) & (out < 0.8) & (evidence.cover[:, 2] > 1.2)
+    before = (along > start) & (along < end) & (out > -0.05) & (out < 0.8) & (evidence.cover[:, 2] > 0.6)
     return len(np.unique(along[before] // STEP)) * STEP > 0.7 * (end - start)
+
+
+def _steps_out(line: Line, start: float, end: float, evidence: Evidence) -> bool:
+    """Whether another face stands before a stretch, as a chimney breast does."""
+    along, out = line.locate(evidence.points)
+    before = (along > start) & (along < end) & (out > 0.1) & (out < 0.9) & evidence.solid
+    return int((before & (evidence.normals @ line.axes[:, 1] > 0.5)).sum()) > SKEW_COVER * (end - start)
 
 
 def _run(line: Line, seed: float, evidence: Evidence) -> Line:
@@ -109,7 +111,8 @@ def _run(line: Line, seed: float, evidence: Evidence) -> Line:
     breaks = [
         (a, b)
         for a, b in gaps
-        if not (line.start < a - 0.2 and b + 0.2 < line.end) and not _hidden(line, a, b, evidence)
+        if _steps_out(line, a, b, evidence)
+        or not ((line.start < a - 0.2 and b + 0.2 < line.end) or _hidden(line, a, b, evidence))
     ]
     start = max([steps[0], *(b for a, b in breaks if (a + b) / 2 < seed)])
     end = min([steps[-1] + STEP, *(a for a, b in breaks if (a + b) / 2 >= seed)])
@@ -117,31 +120,53 @@ def _run(line: Line, seed: float, evidence: Evidence) -> Line:
     return replace(line, start=float(kept.min()), end=float(kept.max()))
 
 
-def _fitted(wall: Element, seed: np.ndarray, evidence: Evidence) -> Line | None:
-    line = Line(squared(wall.facing, 4), 0, 0, 0)
-    (middle, pointed), (offset, _) = line.locate(np.array([wall.center[:2], seed]))
+def _aimed(wall: Element, seed: np.ndarray, evidence: Evidence) -> Line | None:
+    """The sheet of points that passes the place which was pointed at; along an axis, unless clearly not."""
+    near = evidence.around(seed, 0.7)
+    points = near.points[(near.normals @ wall.normal > 0.3) & near.solid, :2] - seed
+    if len(points) < 8:
+        return None
+    facings = squared(wall.facing, 45) + np.radians(np.arange(-60, 61, 3))
+    steps = (points @ np.array([np.cos(facings), np.sin(facings)]) / 0.02).round().astype(int).clip(-11, 11) + 11
+    counts = np.array([np.convolve(np.bincount(column, minlength=23)[1:-1], (1, 1, 1), "same") for column in steps.T])
+    odds = np.cos(facings - wall.facing).clip(0) ** 0.5 * np.where(np.arange(41) == 20, 1.15, 1)
+    best, step = np.unravel_index((counts * odds[:, None]).argmax(), counts.shape)
+    line = Line(float(facings[best]), 0, 0, 0)
+    (middle, pointed), (_, offset) = line.locate(np.array([wall.center[:2], seed]))
     half = wall.size[0] / 2
-    line = Line(line.facing, offset, min(middle - half, pointed - 0.15), max(middle + half, pointed + 0.15))
-    facing = evidence.points[evidence.solid & (evidence.normals @ wall.normal > 0.7)]
-    # A written wall is good to a few centimetres, so the far face of a thin partition is out of reach.
-    line = _refitted(line, facing, 0.12)
+    return Line(
+        line.facing, offset + 0.02 * (step - 10), min(middle - half, pointed - 0.15), max(middle + half, pointed + 0.15)
+    )
+
+
+def _fitted(wall: Element, seed: np.ndarray, evidence: Evidence) -> Line | None:
+    if not (line := _aimed(wall, seed, evidence)):
+        return None
+    facing = evidence.points[evidence.solid & (evidence.normals @ line.axes[:, 1] > 0.5)]
+    line = _refitted(line, facing)
     for _ in range(2):
         line = _run(line, float(line.locate(seed)[0]), evidence)
         if line.end - line.start < SHORTEST / 2:
             return None
-        line = _refitted(line, facing, 0.07)
+        line = _refitted(line, facing)
     return line
 
 
 def _absorbed(line: Line, lines: list[Line], evidence: Evidence) -> bool:
-    """Make it part of an earlier line in the same plane, if one touches it."""
+    """Make it part of a better line in the same plane, if one touches it. One that only skims such a line, as a
+    curtain does, goes."""
     ends = np.array([line.at(line.start), line.at(line.end)])
     for other in lines:
         (start, end), out = other.locate(ends)
         gap = max(other.start, start), min(other.end, end)
         shared = gap[1] - gap[0] > 0.6 * min(end - start, other.end - other.start)
         flush = math.cos(line.facing - other.facing) > 0.98 and np.abs(out).max() < (0.15 if shared else 0.07)
-        if flush and (gap[0] - gap[1] < 0.3 or _hidden(other, gap[1], gap[0], evidence)):
+        if not flush and shared and 0.85 < math.cos(line.facing - other.facing) < 0.998 and np.abs(out).min() < 0.25:
+            return True
+        bridged = gap[0] - gap[1] < 0.45 or (
+            flush and _hidden(other, *gap[::-1], evidence) and not _steps_out(other, *gap[::-1], evidence)
+        )
+        if flush and bridged:
             other.start, other.end = min(other.start, start), max(other.end, end)
             return True
     return False
@@ -155,6 +180,18 @@ def _reach(line: Line, to: float, forwards: bool, evidence: Evidence) -> float:
         return math.inf
     hidden = 0.45 < growth < 3.5 and _hidden(line, min(end, to), max(end, to), evidence)
     return abs(growth) if growth <= 0.45 else 0.45 + growth / 10 if hidden else growth if growth < 0.8 else math.inf
+
+
+def _jog(a: Line, b: Line) -> Line | None:
+    """The short face between two that run on one after the other, a step apart."""
+    along, out = a.locate(b.at(b.start))
+    if math.cos(a.facing - b.facing) < 0.99 or abs(along - a.end) > 0.3 or not 0.05 < abs(out) < 0.7:
+        return None
+    a.end = float(a.end + along) / 2
+    b.start = float(b.locate(a.at(a.end))[0])
+    jog = Line(a.facing + math.copysign(math.pi / 2, out), 0, 0, 0)
+    (start, end), (offset, _) = jog.locate(np.array([a.at(a.end), b.at(b.start)]))
+    return Line(jog.facing, offset, start, end)
 
 
 def _join(lines: list[Line], evidence: Evidence) -> None:
@@ -173,13 +210,18 @@ def _join(lines: list[Line], evidence: Evidence) -> None:
             lines[i].end, lines[j].start = end, start
             ended.add(i)
             started.add(j)
+    for i, j in product(sorted({*range(len(lines))} - ended), sorted({*range(len(lines))} - started)):
+        if i not in ended and j not in started and (jog := _jog(lines[i], lines[j])):
+            lines.append(jog)
+            ended.add(i)
+            started.add(j)
 
 
 def _wall(line: Line, evidence: Evidence, ceiling: float) -> Element | None:
     along, out = line.locate(evidence.points)
     facing = evidence.normals @ line.axes[:, 1] > 0.5
     on = facing & (along > line.start) & (along < line.end) & (np.abs(out) < 0.1)
-    if line.end - line.start < SHORTEST or on.sum() < 20:
+    if line.end - line.start < SHORTEST or on.sum() < 12:
         return None
     top, measured = float(np.quantile(evidence.points[on, 2], 0.995)), out[on & evidence.solid]
     wall = Element.between("wall", line.at(line.start), line.at(line.end), 0, top if top > ceiling + 0.3 else ceiling)
@@ -188,10 +230,17 @@ def _wall(line: Line, evidence: Evidence, ceiling: float) -> Element | None:
 
 def fitted_walls(written: list[tuple[Element, np.ndarray]], evidence: Evidence, ceiling: float) -> list[Element]:
     """From walls and the places that were pointed at for them. The floor is at zero."""
-    lines: list[Line] = []
+    found, lines = [], list[Line]()
     for wall, seed in written:
         local = evidence.around(seed, 12)
-        if (line := _fitted(wall, seed, local)) and not _absorbed(line, lines, local):
+        if line := _fitted(wall, seed, local):
+            along, on = _support(line, local)
+            cells = np.count_nonzero(on & (along > line.start) & (along < line.end))
+            skew = abs(line.facing - squared(line.facing, 45)) > 0.08
+            if cells > (line.end - line.start) * (SKEW_COVER if skew else COVER):
+                found.append((cells / (1 + skew), line, seed))
+    for _, line, seed in sorted(found, key=lambda each: -each[0]):
+        if not _absorbed(line, lines, evidence.around(seed, 12)):
             lines.append(line)
     _join(lines, evidence)
     walls = (_wall(line, evidence.around(line.at(line.start), line.end - line.start + 1), ceiling) for line in lines)
