@@ -10,7 +10,7 @@ from .scene import Element
 
 STEP = 0.1  # along a wall
 SHORTEST = 0.2
-COVER, SKEW_COVER = 120, 400  # cells to a metre of wall; a skew one is as often an open door or a curtain
+COVER, SKEW_COVER = 60, 400  # cells to a metre of wall; a skew one is as often an open door or a curtain
 NEAR = 0.045  # a point this close to a face lies on it
 
 
