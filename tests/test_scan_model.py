@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from roomwright.scan.boxes import boxes_of, fields_of
 from roomwright.scan.decode import write
+from roomwright.scan.lines import Evidence
 from roomwright.scan.network import Config, ScanModel, load_weights
 from roomwright.scan.scene import Element, Level, Scene, with_clicked
 from roomwright.scan.script import scene_of, script_of
@@ -19,7 +20,7 @@ from roomwright.scan.shift import SemanticShift
 from roomwright.scan.sparse import convolve
 from roomwright.scan.vocabulary import FURNITURE, Surface
 from roomwright.scan.voxels import Voxels
-from roomwright.scan.walls import Evidence, fitted_walls
+from roomwright.scan.walls import fitted_walls
 from roomwright_training.scans import controls
 from roomwright_training.scans.batches import batch_of, sample_of
 from roomwright_training.scans.fit import Budget, Learner, fit

@@ -1,4 +1,4 @@
-"""Fitting what was written to the points and to the walls, and dropping what no points support."""
+"""Fitting openings and furniture among the walls, and outlining the floor that was seen."""
 
 import math
 from dataclasses import replace
@@ -8,9 +8,9 @@ import numpy as np
 import shapely
 
 from ..rooms.room import Ring
+from .lines import Evidence, near, squared
 from .pieces import local
 from .scene import Element, seated, shared_volume
-from .walls import Evidence, squared
 
 HUNG = ("tv", "wall cabinet", "urinal", "washbasin")
 FEWEST_CELLS = 8
@@ -21,8 +21,8 @@ PLAN_CELL = 0.2
 
 def trued(opening: Element, points: np.ndarray, solid: np.ndarray) -> Element | None:
     """With each edge where wall gives way to opening, if the points show that. `solid` ones are wall."""
-    near = np.abs(points[:, :2] - opening.center[:2]).max(1) < opening.size[0] / 2 + 1
-    own, solid, half = local(opening, points[near]), solid[near], np.array(opening.size)[[0, 2]] / 2
+    rows = near(points, opening.center, opening.size[0] / 2 + 1)
+    own, solid, half = local(opening, points[rows]), solid[rows], np.array(opening.size)[[0, 2]] / 2
     flush = np.where(solid, np.abs(own[:, 1]) < 0.05, (own[:, 1] > -0.4) & (own[:, 1] < 0.12))
     own, solid = own[flush][:, [0, 2]], solid[flush]
     if np.count_nonzero((np.abs(own) < half + 0.2).all(1) & ~solid) < FEWEST_CELLS:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from .lines import near
 from .scene import Element
 
 ROUNDS = 3
@@ -60,18 +61,18 @@ def fitted_pieces(pieces: list[Element], points: np.ndarray, centres: np.ndarray
 
     A piece that is left with few of the cells in its box only repeats another, and is dropped.
     """
-    near = [np.flatnonzero(np.abs(points[:, :2] - p.center[:2]).max(1) < max(p.size[:2]) * 0.75 + 1) for p in pieces]
+    around = [near(points, piece.center, max(piece.size[:2]) * 0.75 + 0.5) for piece in pieces]
     fitted = dict(enumerate(pieces))
     for _ in range(ROUNDS):
         least, owners, inside = np.full(len(points), np.inf), np.full(len(points), -1), {}
         for index, piece in fitted.items():
-            rows, size = near[index], np.array(piece.size)
+            rows, size = around[index], np.array(piece.size)
             outside = np.linalg.norm(np.maximum(np.abs(local(piece, points[rows])) - size / 2, 0), axis=1)
             astray = np.linalg.norm(local(piece, centres[rows]) / (0.2 + 0.25 * size), axis=1)
             cost = outside / 0.15 + astray
             won = (outside < REACH) & (cost < least[rows]) & (astray < ASTRAY)
             least[rows[won]], owners[rows[won]], inside[index] = cost[won], index, np.count_nonzero(outside == 0)
-        members = {index: near[index][owners[near[index]] == index] for index in fitted}
+        members = {index: around[index][owners[around[index]] == index] for index in fitted}
         fitted = {
             index: refitted(pieces[index], points[rows])
             for index, rows in members.items()

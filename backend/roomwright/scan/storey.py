@@ -10,13 +10,14 @@ from torch import Tensor
 from . import decode
 from .fit import fitted_openings, outlines_of, settled, standing
 from .labeller import Labels, kinship
+from .lines import Evidence
 from .network import ScanModel
 from .parser import SECTIONS, Tokens
 from .pieces import fitted_pieces, refitted
 from .scene import Element, Kind, Level, Scene
 from .vocabulary import COLOUR_OF, SECTION_GROUPS, Surface
 from .voxels import Voxels
-from .walls import Evidence, fitted_walls
+from .walls import fitted_walls
 
 CONTEXT = 1.2  # metres round a mask that the encoder is shown
 LARGEST = 5.0  # a mask's reach from its click

@@ -1,64 +1,17 @@
-"""Fitting the walls that were written to the points: their planes, how far they run, and their corners."""
+"""Fitting the walls that were written to the points: their planes, and how far they run."""
 
 import math
-from dataclasses import dataclass, replace
-from itertools import product
+from dataclasses import replace
 
 import numpy as np
 
+from .corners import join
+from .lines import SOLID, STEP, Evidence, Line, hidden, squared, steps_out
 from .scene import Element
 
-STEP = 0.1  # along a wall
 SHORTEST = 0.2
-COVER, SKEW_COVER = 60, 400  # cells to a metre of wall; a skew one is as often an open door or a curtain
+SPARSEST = 60  # cells to a metre of wall
 NEAR = 0.045  # a point this close to a face lies on it
-
-
-@dataclass(frozen=True)
-class Evidence:
-    """Cells that were labelled as wall or opening, and cells that may hide a wall."""
-
-    points: np.ndarray  # (n, 3)
-    normals: np.ndarray  # (n, 2): where the network takes the wall there to face
-    solid: np.ndarray  # (n,): wall, and not an opening, whose frame and leaf stand off the face
-    cover: np.ndarray  # (m, 3)
-
-    def around(self, at: np.ndarray, reach: float) -> "Evidence":
-        near, covering = (np.abs(points[:, :2] - at).max(1) < reach for points in (self.points, self.cover))
-        return Evidence(self.points[near], self.normals[near], self.solid[near], self.cover[covering])
-
-
-@dataclass
-class Line:
-    """A face: the points p with normal . p = offset, from `start` to `end` along it."""
-
-    facing: float
-    offset: float
-    start: float
-    end: float
-
-    @property
-    def axes(self) -> np.ndarray:
-        """(2, 2): takes points to their distance along it, and along its normal."""
-        cos, sin = math.cos(self.facing), math.sin(self.facing)
-        return np.array([[sin, cos], [-cos, sin]])
-
-    def locate(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        along, out = (points[..., :2] @ self.axes).T
-        return along, out - self.offset
-
-    def at(self, along: float) -> np.ndarray:
-        return self.axes @ (along, self.offset)
-
-
-def squared(facing: float, within: float) -> float:
-    """On the nearest axis, if it is within so many degrees of it.
-
-    >>> squared(0.02, 2), squared(0.2, 2)
-    (0.0, 0.2)
-    """
-    nearest = round(facing / (math.pi / 2)) * math.pi / 2
-    return nearest if abs(nearest - facing) < math.radians(within) else facing
 
 
 def _refitted(line: Line, points: np.ndarray) -> Line:
@@ -87,20 +40,6 @@ def _support(line: Line, evidence: Evidence) -> tuple[np.ndarray, np.ndarray]:
     return along, agrees & np.where(evidence.solid, np.abs(out) < 1.5 * NEAR, (out < 0.1) & (out > -0.3))
 
 
-def _hidden(line: Line, start: float, end: float, evidence: Evidence) -> bool:
-    """Whether something stands before nearly all of a stretch."""
-    along, out = line.locate(evidence.cover)
-    before = (along > start) & (along < end) & (out > -0.05) & (out < 0.8) & (evidence.cover[:, 2] > 0.6)
-    return len(np.unique(along[before] // STEP)) * STEP > 0.7 * (end - start)
-
-
-def _steps_out(line: Line, start: float, end: float, evidence: Evidence) -> bool:
-    """Whether another face stands before a stretch, as a chimney breast does."""
-    along, out = line.locate(evidence.points)
-    before = (along > start) & (along < end) & (out > 0.1) & (out < 0.9) & evidence.solid
-    return int((before & (evidence.normals @ line.axes[:, 1] > 0.5)).sum()) > SKEW_COVER * (end - start)
-
-
 def _run(line: Line, seed: float, evidence: Evidence) -> Line:
     """As far from `seed` as points go on, across gaps that are short, hidden, or within what was written."""
     along, on = _support(line, evidence)
@@ -111,8 +50,8 @@ def _run(line: Line, seed: float, evidence: Evidence) -> Line:
     breaks = [
         (a, b)
         for a, b in gaps
-        if _steps_out(line, a, b, evidence)
-        or not ((line.start < a - 0.2 and b + 0.2 < line.end) or _hidden(line, a, b, evidence))
+        if steps_out(line, a, b, evidence)
+        or not ((line.start < a - 0.2 and b + 0.2 < line.end) or hidden(line, a, b, evidence))
     ]
     start = max([steps[0], *(b for a, b in breaks if (a + b) / 2 < seed)])
     end = min([steps[-1] + STEP, *(a for a, b in breaks if (a + b) / 2 >= seed)])
@@ -152,69 +91,27 @@ def _fitted(wall: Element, seed: np.ndarray, evidence: Evidence) -> Line | None:
     return line
 
 
+def _bridged(line: Line, start: float, end: float, evidence: Evidence) -> bool:
+    if not 0.45 < end - start < 5:
+        return end - start < 5
+    local = evidence.around(line.at((start + end) / 2), 3.5)
+    return hidden(line, start, end, local) and not steps_out(line, start, end, local)
+
+
 def _absorbed(line: Line, lines: list[Line], evidence: Evidence) -> bool:
-    """Make it part of a better line in the same plane, if one touches it. One that only skims such a line, as a
-    curtain does, goes."""
+    """Whether a better line takes it in: one in its plane that touches it, or one that it skims as a curtain does."""
     ends = np.array([line.at(line.start), line.at(line.end)])
-    for other in lines:
+    for other in (other for other in lines if math.cos(line.facing - other.facing) > 0.85):
         (start, end), out = other.locate(ends)
         gap = max(other.start, start), min(other.end, end)
         shared = gap[1] - gap[0] > 0.6 * min(end - start, other.end - other.start)
         flush = math.cos(line.facing - other.facing) > 0.98 and np.abs(out).max() < (0.15 if shared else 0.07)
-        if not flush and shared and 0.85 < math.cos(line.facing - other.facing) < 0.998 and np.abs(out).min() < 0.25:
+        if not flush and shared and math.cos(line.facing - other.facing) < 0.998 and np.abs(out).min() < 0.25:
             return True
-        bridged = gap[0] - gap[1] < 0.45 or (
-            flush and _hidden(other, *gap[::-1], evidence) and not _steps_out(other, *gap[::-1], evidence)
-        )
-        if flush and bridged:
+        if flush and _bridged(other, gap[1], gap[0], evidence):
             other.start, other.end = min(other.start, start), max(other.end, end)
             return True
     return False
-
-
-def _reach(line: Line, to: float, forwards: bool, evidence: Evidence) -> float:
-    """What it costs to move an end to `to`; infinite where it may not be moved so far."""
-    end = line.end if forwards else line.start
-    growth = (to - end) * (1 if forwards else -1)
-    if growth < -min(0.3, (line.end - line.start) / 2):
-        return math.inf
-    hidden = 0.45 < growth < 3.5 and _hidden(line, min(end, to), max(end, to), evidence)
-    return abs(growth) if growth <= 0.45 else 0.45 + growth / 10 if hidden else growth if growth < 0.8 else math.inf
-
-
-def _jog(a: Line, b: Line) -> Line | None:
-    """The short face between two that run on one after the other, a step apart."""
-    along, out = a.locate(b.at(b.start))
-    if math.cos(a.facing - b.facing) < 0.99 or abs(along - a.end) > 0.3 or not 0.05 < abs(out) < 0.7:
-        return None
-    a.end = float(a.end + along) / 2
-    b.start = float(b.locate(a.at(a.end))[0])
-    jog = Line(a.facing + math.copysign(math.pi / 2, out), 0, 0, 0)
-    (start, end), (offset, _) = jog.locate(np.array([a.at(a.end), b.at(b.start)]))
-    return Line(jog.facing, offset, start, end)
-
-
-def _join(lines: list[Line], evidence: Evidence) -> None:
-    """Faces run counter-clockwise round their room, so at a corner one's end meets the next one's start."""
-    corners = []
-    for i, a in enumerate(lines):
-        local = evidence.around(a.at(a.end), 4.5)
-        for j, b in enumerate(lines):
-            if abs(math.sin(a.facing - b.facing)) > 0.15 and math.dist(a.at(a.end), b.at(b.start)) < 3.6:
-                corner = np.linalg.solve([a.axes[:, 1], b.axes[:, 1]], (a.offset, b.offset))
-                end, start = float(a.locate(corner)[0]), float(b.locate(corner)[0])
-                corners.append((_reach(a, end, True, local) + _reach(b, start, False, local), i, j, end, start))
-    ended, started = set(), set()
-    for cost, i, j, end, start in sorted(corners):
-        if cost < 1.35 and i not in ended and j not in started:
-            lines[i].end, lines[j].start = end, start
-            ended.add(i)
-            started.add(j)
-    for i, j in product(sorted({*range(len(lines))} - ended), sorted({*range(len(lines))} - started)):
-        if i not in ended and j not in started and (jog := _jog(lines[i], lines[j])):
-            lines.append(jog)
-            ended.add(i)
-            started.add(j)
 
 
 def _wall(line: Line, evidence: Evidence, ceiling: float) -> Element | None:
@@ -236,12 +133,12 @@ def fitted_walls(written: list[tuple[Element, np.ndarray]], evidence: Evidence, 
         if line := _fitted(wall, seed, local):
             along, on = _support(line, local)
             cells = np.count_nonzero(on & (along > line.start) & (along < line.end))
-            skew = abs(line.facing - squared(line.facing, 45)) > 0.08
-            if cells > (line.end - line.start) * (SKEW_COVER if skew else COVER):
-                found.append((cells / (1 + skew), line, seed))
-    for _, line, seed in sorted(found, key=lambda each: -each[0]):
-        if not _absorbed(line, lines, evidence.around(seed, 12)):
+            skew = abs(line.facing - squared(line.facing, 45)) > 0.08  # as often an open door, or a curtain
+            if cells > (line.end - line.start) * (SOLID if skew else SPARSEST):
+                found.append((cells / (1 + skew), line))
+    for _, line in sorted(found, key=lambda each: -each[0]):
+        if not _absorbed(line, lines, evidence):
             lines.append(line)
-    _join(lines, evidence)
+    join(lines, evidence)
     walls = (_wall(line, evidence.around(line.at(line.start), line.end - line.start + 1), ceiling) for line in lines)
     return [wall for wall in walls if wall]
