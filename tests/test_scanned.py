@@ -270,3 +270,14 @@ def test_a_kitchen_run_found_end_on_is_turned_to_its_wall():
     run = Entity("kitchen run", (2, 2.7), (0.6, 2.4, 0.9), 0)
     (storey,) = storeys_of(scene_from([box(0, 0, 4, 3, entities=(run,))]))
     assert {(round(math.sin(unit.facing)), unit.size[1]) for unit in storey.rooms[0].entities} == {(-1, 0.6)}
+
+
+def test_kitchen_runs_that_overlap_give_worktops_that_do_not():
+    long = Entity("kitchen run", (2, 2.7), (4, 0.6, 0.9), -math.pi / 2)
+    twice, leg = (
+        replace(long, center=(1, 2.65), size=(1.5, 0.6, 0.9)),
+        replace(long, center=(3.7, 2), size=(2, 0.6, 0.9), facing=math.pi),
+    )
+    (storey,) = storeys_of(scene_from([box(0, 0, 4, 3, entities=(long, twice, leg))]))
+    tops = [piece.footprint for piece in storey.rooms[0].entities if piece.category == "worktop"]
+    assert (shapely.area(tops), storey.outside) == (pytest.approx([2.4, 0.84], abs=0.01), [])

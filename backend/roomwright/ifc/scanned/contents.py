@@ -13,7 +13,7 @@ from ...rooms.room import Entity, Room
 from ...rules.finish import finish
 from ...rules.floor import Floor
 from ...scan.scene import Element
-from ..plans import frame, polygons
+from ..plans import frame, polygons, share, union
 
 HOVER = 0.3  # legs go unseen, so what should stand on the floor and begins lower than this does
 DEEPEST = 0.3  # so much of a box may be cut off where it reaches into a wall
@@ -22,10 +22,11 @@ THINNEST = 0.02
 
 def pieces_of(boxes: Sequence[Element], walls: shapely.Geometry, floor: float) -> list[Entity]:
     pieces = [_rounded(_out_of(walls, _standing(box.entity(floor)))) for box in boxes]
-    runs = [_lengthwise(piece, walls) for piece in pieces if item_of(piece.category).casework]
-    runs.sort(key=lambda run: -run.size[0])
-    for index, run in enumerate(runs):  # an L is found as two legs that share its corner
-        runs[index] = _out_of(shapely.union_all([other.footprint for other in runs[:index]]), run, 0.8)
+    found, runs = [_lengthwise(piece, walls) for piece in pieces if item_of(piece.category).casework], list[Entity]()
+    for run in sorted(found, key=lambda run: -run.size[0]):
+        taken = union(other.footprint for other in runs)
+        if share(run.footprint, taken) < 0.5:  # or it was found twice
+            runs.append(_out_of(taken, run, 0.8))  # an L is found as two legs that share its corner
     loose = [piece for piece in pieces if not item_of(piece.category).casework]
     return [*loose, *(unit for run in runs for unit in _units(run, loose))]
 
