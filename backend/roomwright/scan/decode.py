@@ -18,14 +18,14 @@ from .voxels import Voxels
 
 TILE = 12.0  # metres; a larger storey is written as several scripts
 FAINTEST = -3.0  # the logit under which a proposal is not considered
-BARS = (-1.7, -1.0, -0.35)  # by section: how far pointing must beat closing
+BARS = (-1.7, -1.0, -0.35)  # by section, the logit under which it closes; walls are checked against the points later
+MIX = 0.3  # how much of that logit is the decoder's choice of pointing over closing; the rest is the token's score
 WALLS, OPENINGS, FURNITURE = range(SECTIONS)
 
 
 class Written(NamedTuple):
     element: Element
     at: Tensor  # (3,): the token that was pointed at
-    score: float
 
 
 class Proposals:
@@ -41,6 +41,7 @@ class Proposals:
         self.unused = torch.ones(len(self.rows), dtype=torch.bool)
 
     def take(self, row: int, fields: Tensor, categories: Tensor) -> Written:
+        """Use up the proposals for the same element. Those that agree with it have a say in its box and name."""
         box = boxes_of(fields, self.at[row])
         iou, inside = overlap(box, self.boxes)
         if self.section == FURNITURE:
@@ -60,9 +61,7 @@ class Proposals:
             categories = own * categories.softmax(0) + (self.categories[voters].softmax(1) * weights).sum(0)
         self.unused &= ~same
         self.unused[row] = False
-        return Written(
-            _element(box, CATEGORIES[int(categories.argmax())]), self.at[row], float(self.scores[row].sigmoid())
-        )
+        return Written(_element(box, CATEGORIES[int(categories.argmax())]), self.at[row])
 
 
 def _element(box: Tensor, name: str) -> Element:
@@ -100,15 +99,9 @@ def _script(
             added, close = decoder.pointing(state, keys)
             logit, best = (proposals.scores[rows] + added).masked_fill(~unused, -torch.inf).max(0)
             row = int(rows[best])
-            if (
-                proposals.scores[row] + MIX * (logit - close - proposals.scores[row]) + eagerness
-                < BARS[proposals.section]
-            ):
+            if proposals.scores[row].lerp(logit - close, MIX) + eagerness < BARS[proposals.section]:
                 break
             features, fields = proposals.features[row], proposals.fields[row]
             words.append(decoder.word(features, fields, proposals.at[row]))
             yield proposals.take(row, *decoder.corrected(state, features, fields, proposals.categories[row]))
         words.append(blank)
-
-
-MIX = 0.3

@@ -129,7 +129,7 @@ def fitted_walls(written: list[tuple[Element, np.ndarray]], evidence: Evidence, 
     """From walls and the places that were pointed at for them. The floor is at zero."""
     found, lines = [], list[Line]()
     for wall, seed in written:
-        local = evidence.around(seed, 12)
+        local = evidence.around(seed, wall.size[0] + 4)
         if line := _fitted(wall, seed, local):
             along, on = _support(line, local)
             cells = np.count_nonzero(on & (along > line.start) & (along < line.end))
