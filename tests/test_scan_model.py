@@ -1,6 +1,7 @@
 """The scan model's parts, and its training at toy size."""
 
 import math
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -16,6 +17,7 @@ from roomwright.scan.lines import Evidence
 from roomwright.scan.network import Config, ScanModel, load_weights
 from roomwright.scan.scene import Element, Level, Scene, with_clicked
 from roomwright.scan.script import scene_of, script_of
+from roomwright.scan.sense import turned_from, untangled
 from roomwright.scan.shift import SemanticShift
 from roomwright.scan.sparse import convolve
 from roomwright.scan.vocabulary import FURNITURE, Surface
@@ -156,3 +158,15 @@ def test_a_stopped_run_goes_on_and_the_controls_load(simulator, tmp_path):
     list(controls.fit_controls(simulator, model, tmp_path / "controls.safetensors", budget))
     models = controls.controlled(model, tmp_path / "controls.safetensors")
     assert models["no shift module"].parser.shift is None and models["the method"].parser.shift
+
+
+def test_pieces_do_not_share_a_place_but_chairs_go_under_tables_and_long_pieces_join():
+    def piece(name, x, width):
+        return Element("furniture", (x, 0.3, 0.4), (width, 0.6, 0.8), math.pi / 2, name)
+
+    table, chair, sofa = piece("desk", 1, 1.6), piece("chair", 1, 0.5), piece("sofa", 1.4, 1.8)
+    assert untangled([table, chair, sofa]) == [table, chair]
+    (run,) = untangled([piece("kitchen run", 1, 2), piece("kitchen run", 2.55, 1)])
+    assert (run.center[0], run.size[0]) == pytest.approx((1.525, 3.05))
+    backwards = replace(table, facing=-math.pi / 2)
+    assert turned_from(backwards, wall((0, 0), (4, 0))) == table == turned_from(table, wall((0, 0), (4, 0)))

@@ -11,6 +11,7 @@ from ..rooms.room import Ring
 from .lines import Evidence, near, squared
 from .pieces import local
 from .scene import Element, seated, shared_volume
+from .sense import named, turned_from, usable
 
 HUNG = ("tv", "wall cabinet", "urinal", "washbasin")
 FEWEST_CELLS = 8
@@ -70,8 +71,8 @@ def settled(piece: Element, walls: list[Element]) -> Element:
     piece = replace(standing(piece), facing=squared(piece.facing, 3))
     for wall in walls:
         if math.dist(wall.center[:2], piece.center[:2]) < (wall.size[0] + max(piece.size[:2])) / 2 + 0.5:
-            piece = _clear_of(piece, wall)
-    return piece
+            piece = turned_from(_clear_of(piece, wall), wall)
+    return named(piece)
 
 
 def fitted_openings(openings: list[Element], walls: list[Element], evidence: Evidence) -> list[Element]:
@@ -81,7 +82,11 @@ def fitted_openings(openings: list[Element], walls: list[Element], evidence: Evi
         inset = seated(standing(written), walls)
         exact = inset and trued(inset, evidence.points, evidence.solid)
         opening = exact and seated(standing(exact), walls)
-        if opening and not any(o.normal @ opening.normal > 0.9 and shared_volume(o, opening) > 0.1 for o in kept):
+        if (
+            opening
+            and usable(opening)
+            and not any(o.normal @ opening.normal > 0.9 and shared_volume(o, opening) > 0.1 for o in kept)
+        ):
             kept.append(opening)
     return kept
 

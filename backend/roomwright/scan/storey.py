@@ -15,6 +15,7 @@ from .network import ScanModel
 from .parser import SECTIONS, Tokens
 from .pieces import fitted_pieces, refitted
 from .scene import Element, Kind, Level, Scene
+from .sense import named, untangled
 from .vocabulary import COLOUR_OF, SECTION_GROUPS, Surface
 from .voxels import Voxels
 from .walls import fitted_walls
@@ -55,7 +56,7 @@ class Storey:
         centres = self.labels.marks.numpy()[self.voxels.grids[0].parent.numpy()[on], :3]
         pieces = [settled(piece, walls) for piece in fitted_pieces(rough.of("furniture"), middles[on], centres)]
         seen = outlines_of(middles[np.isin(surfaces, (Surface.FLOOR, Surface.CEILING, Surface.FURNITURE))])
-        return Scene((*walls, *openings, *pieces), (Level(0.0, self.height, seen),))
+        return Scene((*walls, *openings, *untangled(pieces)), (Level(0.0, self.height, seen),))
 
     def _evidence(self, tokens: Tokens) -> Evidence:
         (fine, grid), middles, surfaces = self.voxels.grids[:2], self.voxels.middles.numpy(), self._surfaces
@@ -101,4 +102,4 @@ class Storey:
         if not written:
             return None
         element = replace(written.element, kind=kind or written.element.kind)
-        return standing(element if opening else refitted(element, middles[masked].numpy()))
+        return standing(element if opening else named(refitted(element, middles[masked].numpy())))
