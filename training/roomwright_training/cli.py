@@ -63,7 +63,7 @@ def parser() -> argparse.ArgumentParser:
 
     for each in (finetune, habits):
         each.add_argument("--minutes", type=_positive, default=8, help="end by then (default: 8)")
-        each.add_argument("--trust", type=_positive, default=1, help="how far habits outvote the rules (default: 1)")
+        each.add_argument("--trust", type=_positive, default=2, help="how far habits outvote the rules (default: 2)")
         each.add_argument("--weights", type=Path, help="start from these instead of the shipped ones")
 
     experiments = commands.add_parser("experiments", help="compare DDEP, its ablations, ATISS and BLT; resumes")

@@ -39,7 +39,7 @@ REHEARSED = 80  # generated rooms for each kind
 
 class Tuning(NamedTuple):
     minutes: float = 8.0  # for everything
-    trust: float = 1.0
+    trust: float = 2.0
     start: Path | None = None
 
     def base(self) -> Weights:
