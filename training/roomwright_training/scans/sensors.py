@@ -62,10 +62,8 @@ def tripods(rng: Generator, stands: np.ndarray, count: int) -> Rays:
     """A laser's grid of angles, blind beneath each station."""
     rows = round(math.sqrt(count / len(stands) / rng.uniform(2, 8)))
     turns = np.linspace(0, math.tau, count // len(stands) // rows, endpoint=False)
-    station, pitch, heading = (
-        a.ravel() for a in np.meshgrid(np.arange(len(stands)), np.linspace(-1.05, 1.4, rows), turns)
-    )
-    station = station.astype(int)
+    row, station, turn = np.indices((rows, len(stands), len(turns))).reshape(3, -1)
+    pitch, heading = np.linspace(-1.05, 1.4, rows)[row], turns[turn]
     eyes = np.column_stack([stands, rng.uniform(1.1, 1.7, len(stands))])
     return Rays(
         eyes[station], heading, pitch, rng.normal(0, 0.002, eyes.shape)[station], 30, rng.uniform(0.0005, 0.005)
