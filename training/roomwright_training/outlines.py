@@ -37,8 +37,8 @@ KINDS = {
     "dressing room": (1, 2.5, 12, 1.3, 0.3, 0.2),
     "storage": (1.5, 1.2, 25, 0.9, 0.15, 0.2),
 }
-_OFTEN_OPEN = ("living room", "dining room", "living dining", "kitchen", "open-plan living", "office", "entrance hall")
-_OFTEN_OPEN += ("break room", "waiting room")
+_OFTEN_OPEN = {"living room", "dining room", "living dining", "kitchen", "open-plan living", "office", "entrance hall"}
+_OFTEN_OPEN |= {"break room", "waiting room"}
 
 
 def random_type(rng: Generator) -> str:

@@ -79,7 +79,7 @@ class _Bench:
     weights: Path | None
 
     def _tool(self, name: str, *arguments: Path) -> Record:
-        command = [sys.executable, "-B", self.data / "tools" / name, *arguments]
+        command = [sys.executable, "-B", *map(str, (self.data / "tools" / name, *arguments))]
         done = subprocess.run(command, capture_output=True, text=True, check=False)  # the auditor exits 1 on a fault
         if not done.stdout:
             raise InputError(f"{name} failed: {done.stderr.strip().splitlines()[-1]}")

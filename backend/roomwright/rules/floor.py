@@ -169,7 +169,7 @@ class Floor:
     def _free(self, entities: list[Entity], probes: np.ndarray) -> np.ndarray:
         along = np.array([(math.sin(e.facing), -math.cos(e.facing)) for e in entities])
         first, last = self._collisions(np.array([e.center for e in entities]), along, probes)
-        return ~((first < -2 * TOUCH) & (last > 2 * TOUCH)).any(1)
+        return np.count_nonzero((first < -2 * TOUCH) & (last > 2 * TOUCH), axis=1) == 0
 
     def place(self, anchor: Entity, banned: frozenset[str] = frozenset()) -> "Floor | None":
         """The room with a piece from one of `spans` in it; None if that cuts off a door or a piece."""
