@@ -18,7 +18,7 @@ from .voxels import Voxels
 
 TILE = 12.0  # metres; a larger storey is written as several scripts
 FAINTEST = -3.0  # the logit under which a proposal is not considered
-BARS = (-1.7, -1.0, -0.35)  # by section, the logit under which it closes; walls are checked against the points later
+BARS = (-1.7, -0.6, -0.45)  # by section, the logit under which it closes; walls are checked against the points later
 MIX = 0.3  # how much of that logit is the decoder's choice of pointing over closing; the rest is the token's score
 WALLS, OPENINGS, FURNITURE = range(SECTIONS)
 
