@@ -15,6 +15,7 @@ from roomwright.scan.boxes import boxes_of, fields_of
 from roomwright.scan.decode import write
 from roomwright.scan.lines import Evidence
 from roomwright.scan.network import Config, ScanModel, load_weights
+from roomwright.scan.pieces import confirmed
 from roomwright.scan.scene import Element, Level, Scene, with_clicked
 from roomwright.scan.script import scene_of, script_of
 from roomwright.scan.sense import turned_from, untangled
@@ -170,3 +171,9 @@ def test_pieces_do_not_share_a_place_but_chairs_go_under_tables_and_long_pieces_
     assert (run.center[0], run.size[0]) == pytest.approx((1.525, 3.05))
     backwards = replace(table, facing=-math.pi / 2)
     assert turned_from(backwards, wall((0, 0), (4, 0))) == table == turned_from(table, wall((0, 0), (4, 0)))
+
+
+def test_a_doubtful_piece_stays_only_on_points_of_its_own():
+    points = np.random.default_rng(0).uniform(0, (2, 1, 1), (2000, 3))
+    left, again, right, empty = (Element("furniture", (x, 0.5, 0.5), (1, 1, 1), 0, "desk") for x in (0.5, 0.7, 1.5, 4))
+    assert confirmed([again, right, empty], [left], points) == [left, right]

@@ -20,12 +20,14 @@ TILE = 12.0  # metres; a larger storey is written as several scripts
 FAINTEST = -3.0  # the logit under which a proposal is not considered
 BARS = (-1.7, -0.6, -0.45)  # by section, the logit under which it closes; walls are checked against the points later
 MIX = 0.3  # how much of that logit is the decoder's choice of pointing over closing; the rest is the token's score
+DOUBT = (0.0, 0.0, 1.5)  # how far under its bar an element is still written, for the points to confirm
 WALLS, OPENINGS, FURNITURE = range(SECTIONS)
 
 
 class Written(NamedTuple):
     element: Element
     at: Tensor  # (3,): the token that was pointed at
+    sure: bool
 
 
 class Proposals:
@@ -40,7 +42,7 @@ class Proposals:
         self.boxes, self.names = boxes_of(self.fields, self.at), self.categories.argmax(1)
         self.unused = torch.ones(len(self.rows), dtype=torch.bool)
 
-    def take(self, row: int, fields: Tensor, categories: Tensor) -> Written:
+    def take(self, row: int, fields: Tensor, categories: Tensor) -> Element:
         """Use up the proposals for the same element. Those that agree with it have a say in its box and name."""
         box = boxes_of(fields, self.at[row])
         iou, inside = overlap(box, self.boxes)
@@ -61,7 +63,7 @@ class Proposals:
             categories = own * categories.softmax(0) + (self.categories[voters].softmax(1) * weights).sum(0)
         self.unused &= ~same
         self.unused[row] = False
-        return Written(_element(box, CATEGORIES[int(categories.argmax())]), self.at[row])
+        return _element(box, CATEGORIES[int(categories.argmax())])
 
 
 def _element(box: Tensor, name: str) -> Element:
@@ -99,9 +101,11 @@ def _script(
             added, close = decoder.pointing(state, keys)
             logit, best = (proposals.scores[rows] + added).masked_fill(~unused, -torch.inf).max(0)
             row = int(rows[best])
-            if proposals.scores[row].lerp(logit - close, MIX) + eagerness < BARS[proposals.section]:
+            margin = float(proposals.scores[row].lerp(logit - close, MIX)) + eagerness - BARS[proposals.section]
+            if margin < -DOUBT[proposals.section]:
                 break
             features, fields = proposals.features[row], proposals.fields[row]
             words.append(decoder.word(features, fields, proposals.at[row]))
-            yield proposals.take(row, *decoder.corrected(state, features, fields, proposals.categories[row]))
+            element = proposals.take(row, *decoder.corrected(state, features, fields, proposals.categories[row]))
+            yield Written(element, proposals.at[row], margin >= 0)
         words.append(blank)

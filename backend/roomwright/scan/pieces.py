@@ -9,7 +9,7 @@ from .scene import Element
 
 ROUNDS = 3
 TURNS = np.radians(np.arange(-45, 45, 3))
-FEWEST = 30  # cells
+FEWEST, CONVINCING = 30, 200  # cells
 STRAYS = 0.01  # the share of cells that a side may leave out
 GROW, SHRINK = 0.6, 0.65  # how far a side moves towards its points, outwards and inwards
 REACH, ASTRAY = 0.15, 1.7  # how far from a box its cells may lie, in metres, and their centres, in rough half sizes
@@ -54,6 +54,18 @@ def refitted(piece: Element, points: np.ndarray) -> Element:
     (u, v, z), (width, depth, height) = ((low + high) / 2).tolist(), np.maximum(high - low, 0.04).tolist()
     x, y = (turned.center[:2] + u * turned.along + v * turned.normal).tolist()
     return replace(turned, center=(x, y, piece.center[2] + z), size=(width, depth, height))
+
+
+def confirmed(doubtful: list[Element], sure: list[Element], points: np.ndarray) -> list[Element]:
+    """The sure pieces, and those doubtful ones that hold many furniture cells which no other piece does."""
+    kept, free = [], np.ones(len(points), bool)
+    for index, piece in enumerate((*sure, *doubtful)):
+        rows = near(points, piece.center, max(piece.size[:2]) + 0.1)
+        rows = rows[(np.abs(local(piece, points[rows])) < np.array(piece.size) / 2 + 0.06).all(1)]
+        if index < len(sure) or free[rows].sum() > max(CONVINCING, 0.55 * len(rows)):
+            kept.append(piece)
+            free[rows] = False
+    return kept
 
 
 def fitted_pieces(pieces: list[Element], points: np.ndarray, centres: np.ndarray) -> list[Element]:

@@ -49,11 +49,11 @@ def _bounds(piece: Element, other: Element) -> np.ndarray:
 
 def _joined(piece: Element, other: Element) -> Element | None:
     """As one, if the other carries it on."""
-    if other.category != piece.category or piece.normal @ other.normal < 0.98:
+    if other.category != piece.category or piece.category not in LONG or piece.normal @ other.normal < 0.98:
         return None
     (low, high), half = _bounds(piece, other), np.array(piece.size) / 2
     in_line = max(np.abs(low + half)[1:].max(), np.abs(high - half)[1:].max()) < 0.3
-    if not in_line or max(low[0] - half[0], -half[0] - high[0]) > (0.1 if piece.category in LONG else -0.3):
+    if not in_line or max(low[0] - half[0], -half[0] - high[0]) > 0.1:
         return None
     start, end = min(low[0], -half[0]), max(high[0], half[0])
     x, y = (piece.center[:2] + piece.along * (start + end) / 2).tolist()

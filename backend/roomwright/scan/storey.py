@@ -13,7 +13,7 @@ from .labeller import Labels, kinship
 from .lines import Evidence
 from .network import ScanModel
 from .parser import SECTIONS, Tokens
-from .pieces import fitted_pieces, refitted
+from .pieces import confirmed, fitted_pieces, refitted
 from .scene import Element, Kind, Level, Scene
 from .sense import named, untangled
 from .vocabulary import COLOUR_OF, SECTION_GROUPS, Surface
@@ -21,8 +21,9 @@ from .voxels import Voxels
 from .walls import fitted_walls
 
 CONTEXT = 1.2  # metres round a mask that the encoder is shown
+FEWEST = 50  # voxels: a smaller mask is grown, as no piece is so small
 LARGEST = 5.0  # a mask's reach from its click
-EAGERNESS = 2.5  # a click is the user's word that something is there
+EAGERNESS = 1.5  # a click is the user's word that something is there
 
 
 class Storey:
@@ -49,12 +50,16 @@ class Storey:
         written = list(decode.write(self.model.parser, self.voxels, tokens))
         middles, surfaces = self.voxels.middles.numpy(), self._surfaces
         lines = [(w.element, w.at[:2].numpy()) for w in written if w.element.kind == "wall"]
-        evidence, rough = self._evidence(tokens), Scene(tuple(w.element for w in written))
+        evidence = self._evidence(tokens)
         walls = fitted_walls(lines, evidence, self.height)
-        openings = fitted_openings([e for e in rough.elements if e.kind in ("door", "window")], walls, evidence)
+        openings = fitted_openings(
+            [w.element for w in written if w.element.kind in ("door", "window")], walls, evidence
+        )
         on = surfaces == Surface.FURNITURE
         centres = self.labels.marks.numpy()[self.voxels.grids[0].parent.numpy()[on], :3]
-        pieces = [settled(piece, walls) for piece in fitted_pieces(rough.of("furniture"), middles[on], centres)]
+        doubtful, sure = ([w.element for w in written if w.element.category and w.sure == s] for s in (False, True))
+        fitted = fitted_pieces(confirmed(doubtful, sure, middles[on]), middles[on], centres)
+        pieces = [settled(piece, walls) for piece in fitted]
         seen = outlines_of(middles[np.isin(surfaces, (Surface.FLOOR, Surface.CEILING, Surface.FURNITURE))])
         return Scene((*walls, *openings, *untangled(pieces)), (Level(0.0, self.height, seen),))
 
@@ -73,7 +78,8 @@ class Storey:
         near = (distances < distances.min() + 0.1).nonzero()[:, 0]
         chances = self.labels.surfaces[near].softmax(1)[:, Surface.DOOR :].sum(1)
         seed = fine.parent[near[(distances[near] - 0.1 * chances).argmin()]]
-        kin = kinship(marks[seed, None], marks)[0] > -4 * grow
+        logits = kinship(marks[seed, None], marks)[0]
+        kin = logits >= logits.topk(min(FEWEST, len(logits))).values[-1].clamp(-4, 0) - 4 * grow
         kin[seed] = True
         return (kin[fine.parent] & self._things & (distances < LARGEST)).numpy()
 
