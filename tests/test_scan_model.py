@@ -18,7 +18,7 @@ from roomwright.scan.network import Config, ScanModel, load_weights
 from roomwright.scan.pieces import confirmed
 from roomwright.scan.scene import Element, Level, Scene, with_clicked
 from roomwright.scan.script import scene_of, script_of
-from roomwright.scan.sense import turned_from, untangled
+from roomwright.scan.sense import immured, turned_from, untangled
 from roomwright.scan.shift import SemanticShift
 from roomwright.scan.sparse import convolve
 from roomwright.scan.vocabulary import FURNITURE, Surface
@@ -169,6 +169,7 @@ def test_pieces_do_not_share_a_place_but_chairs_go_under_tables_and_long_pieces_
     assert untangled([table, chair, sofa]) == [table, chair]
     (run,) = untangled([piece("kitchen run", 1, 2), piece("kitchen run", 2.55, 1)])
     assert (run.center[0], run.size[0]) == pytest.approx((1.525, 3.05))
+    assert [immured(table, [wall((0, y), (4, y))]) for y in (0, 0.4)] == [False, True]
     backwards = replace(table, facing=-math.pi / 2)
     assert turned_from(backwards, wall((0, 0), (4, 0))) == table == turned_from(table, wall((0, 0), (4, 0)))
 

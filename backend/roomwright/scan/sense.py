@@ -41,6 +41,18 @@ def turned_from(piece: Element, wall: Element) -> Element:
     return replace(piece, facing=piece.facing + math.pi) if against and piece.normal @ wall.normal < -0.9 else piece
 
 
+def immured(piece: Element, walls: list[Element]) -> bool:
+    """Whether its middle lies just behind a face, and before none: it is a window's sill, or the like."""
+    outs = [
+        out
+        for wall in walls
+        if math.dist(wall.center[:2], piece.center[:2]) < wall.size[0] / 2 + 0.3
+        for along, out, _ in local(wall, np.array([piece.center]))
+        if abs(along) < wall.size[0] / 2 and abs(out) < 0.3
+    ]
+    return bool(outs) and bool(max(outs) < -0.02)
+
+
 def _bounds(piece: Element, other: Element) -> np.ndarray:
     """The other's least and greatest width, depth and height (2, 3), in the piece's frame."""
     own = local(piece, np.column_stack([other.entity().corners, [other.bottom, other.top] * 2]))

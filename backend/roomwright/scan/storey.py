@@ -15,7 +15,7 @@ from .network import ScanModel
 from .parser import SECTIONS, Tokens
 from .pieces import confirmed, fitted_pieces, refitted
 from .scene import Element, Kind, Level, Scene
-from .sense import named, untangled
+from .sense import immured, named, untangled
 from .vocabulary import COLOUR_OF, SECTION_GROUPS, Surface
 from .voxels import Voxels
 from .walls import fitted_walls
@@ -59,7 +59,7 @@ class Storey:
         centres = self.labels.marks.numpy()[self.voxels.grids[0].parent.numpy()[on], :3]
         doubtful, sure = ([w.element for w in written if w.element.category and w.sure == s] for s in (False, True))
         fitted = fitted_pieces(confirmed(doubtful, sure, middles[on]), middles[on], centres)
-        pieces = [settled(piece, walls) for piece in fitted]
+        pieces = [settled(piece, walls) for piece in fitted if not immured(piece, walls)]
         seen = outlines_of(middles[np.isin(surfaces, (Surface.FLOOR, Surface.CEILING, Surface.FURNITURE))])
         return Scene((*walls, *openings, *untangled(pieces)), (Level(0.0, self.height, seen),))
 
