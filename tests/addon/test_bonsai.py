@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import bpy
 import pytest
-import test_scan
+import test_scan_panel
 from studio import census, choose, layout, module, move, objects, open_model, press, select, settle, stored
 
 HOSTS = ("bonsai",)
@@ -136,8 +136,8 @@ def test_a_plan_drawing_shows_each_symbol_once(bedroom, tool, tmp_path):
 
 
 def test_scanned_walls_can_be_rebuilt_from_their_axes_layers_and_joins(tool, tmp_path):
-    test_scan.load()
-    test_scan.give(*test_scan.bedroom())
+    test_scan_panel.load()
+    test_scan_panel.give(*test_scan_panel.bedroom())
     press("create_bim", filepath=str(tmp_path / "room.ifc"))
     walls = [tool.Ifc.get_object(wall) for wall in tool.Ifc.get().by_type("IfcWall")]
     walls[0].location -= 0.5 * walls[0].matrix_world.col[1].xyz
