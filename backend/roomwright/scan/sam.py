@@ -83,7 +83,7 @@ def _network(name: str) -> Any:
     try:
         from transformers import Sam2Config, Sam2Model
     except ImportError as error:
-        raise InputError("masks from SAM need the sam extra: pip install 'roomwright[sam]'") from error
+        raise InputError("masks from SAM need the sam extra: pip install '.[sam]' in Roomwright's folder") from error
     try:
         # The published configurations are the video model's, of which this one is a part.
         config = Sam2Config.from_dict(Sam2Config.get_config_dict(name)[0])
