@@ -47,7 +47,7 @@ def test_a_photograph_is_used_only_where_it_shows_the_click(tmp_path):
 
 def test_the_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "transformers", None)
-    with pytest.raises(InputError, match=r"roomwright\[sam\]"):
+    with pytest.raises(InputError, match="the sam extra"):
         sam_mask(POINTS, None, CLICK, "any")
 
 
