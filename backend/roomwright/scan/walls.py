@@ -28,7 +28,8 @@ def _refitted(line: Line, points: np.ndarray) -> Line:
             slope = ((x - x.mean()) @ y + 0.3 * slope) / (x.var() * len(x) + 0.3)
             shift = y.mean() - slope * x.mean()
     length, through = line.end - line.start, line.axes @ (middle, line.offset + shift)
-    fitted = Line(squared(line.facing + math.atan(slope), math.degrees(0.03 / length) + 2 / (1 + length**2)), 0, 0, 0)
+    doubt = math.degrees(0.03 / length) + 14 / (1 + 3 * length**4)  # a short face cannot prove that it is skew
+    fitted = Line(squared(line.facing + math.atan(slope), doubt), 0, 0, 0)
     (start, end), _ = fitted.locate(np.array([line.at(line.start), line.at(line.end)]))
     return Line(fitted.facing, float(fitted.locate(through)[1]), start, end)
 
