@@ -66,6 +66,10 @@ class Frame:
         """From the file's coordinates."""
         return self.from_result(self.result(points))
 
+    def from_working(self, points: np.ndarray) -> np.ndarray:
+        """To the result's frame."""
+        return points @ self._turning.T + self.shift
+
     def from_result(self, points: np.ndarray) -> np.ndarray:
         """To the working frame."""
         return (points - np.array(self.shift)) @ self._turning

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import safetensors.torch
 from safetensors import SafetensorError, safe_open
-from torch import nn
+from torch import Tensor, nn
 
 from ..errors import InputError
 from ..files import ASSETS, replacing
@@ -33,11 +33,15 @@ class ScanModel(nn.Module):
         )
 
 
+def stored(model: nn.Module) -> dict[str, Tensor]:
+    """Matrices in half precision; running statistics would not bear it."""
+    return {name: t.half() if t.dim() > 1 else t for name, t in model.state_dict().items()}
+
+
 def save_weights(model: ScanModel, path: Path) -> None:
     about = {"format_version": FORMAT_VERSION, "config": asdict(model.config), "vocabulary": CATEGORIES}
-    tensors = {name: t.half() if t.dim() > 1 else t for name, t in model.state_dict().items()}
     with replacing(path) as scratch:
-        scratch.write_bytes(safetensors.torch.save(tensors, {"roomwright.scan": json.dumps(about)}))
+        scratch.write_bytes(safetensors.torch.save(stored(model), {"roomwright.scan": json.dumps(about)}))
 
 
 def load_weights(path: Path) -> ScanModel:

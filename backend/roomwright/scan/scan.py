@@ -39,30 +39,27 @@ class Scan:
         self.model, self.levelled = _model(path, path.stat().st_mtime_ns), level(cloud, hints or Hints())
         self.frame, self.found, self.colours = self.levelled.frame, self.levelled.found, self.levelled.colours
 
-    def _result(self, scene: Scene, floor: float = 0.0) -> Scene:
+    def in_result(self, scene: Scene, floor: float = 0.0) -> Scene:
+        """From the working frame, where the scene's zero is at `floor`."""
         x, y, z = self.frame.shift
         return scene.moved(self.frame.turn, (x, y, z + floor))
 
     @cached_property
     def points(self) -> np.ndarray:
         """(M, 3), at most one in every 2 cm."""
-        return self._from_working(self.levelled.points)
-
-    def _from_working(self, points: np.ndarray) -> np.ndarray:
-        cos, sin = np.cos(self.frame.turn), np.sin(self.frame.turn)
-        return points @ np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]]) + self.frame.shift
+        return self.frame.from_working(self.levelled.points)
 
     @property
     def levels(self) -> tuple[Level, ...]:
-        return self._result(Scene(levels=self.levelled.levels)).levels
+        return self.in_result(Scene(levels=self.levelled.levels)).levels
 
     @cached_property
     def storeys(self) -> list[tuple[Storey, np.ndarray, float]]:
         """Each with the indices of its points, and its floor in the working frame."""
         points, levels, found = self.levelled.points, self.levelled.levels, []
         cuts = [levels[0].floor - BELOW, *(each.floor - 0.1 for each in levels[1:]), levels[-1].ceiling + ABOVE]
+        near = (np.abs(points[:, 0]) < WIDEST) & (np.abs(points[:, 1]) < WIDEST)
         for each, low, high in zip(levels, cuts, cuts[1:], strict=False):
-            near = (np.abs(points[:, 0]) < WIDEST) & (np.abs(points[:, 1]) < WIDEST)
             if len(rows := np.flatnonzero((points[:, 2] >= low) & (points[:, 2] < high) & near)):
                 own = points[rows] - np.array([0, 0, each.floor], np.float32)
                 found.append((Storey(self.model, own, each.ceiling - each.floor), rows, each.floor))
@@ -78,7 +75,7 @@ class Scan:
 
     def predict(self) -> Scene:
         with torch.no_grad():
-            scenes = [self._result(storey.predict(), floor) for storey, _, floor in self.storeys]
+            scenes = [self.in_result(storey.predict(), floor) for storey, _, floor in self.storeys]
         return Scene(tuple(e for s in scenes for e in s.elements), tuple(each for s in scenes for each in s.levels))
 
     def _photographs(self, name: str | None) -> list[Photograph]:
@@ -89,7 +86,7 @@ class Scan:
 
     def seen_at(self, photograph: str, column: float, row: float) -> np.ndarray:
         """The point that a pixel of an RGB-D frame's depth picture shows."""
-        return self._from_working(point_at(self._photographs(photograph)[0], round(column), round(row)))
+        return self.frame.from_working(point_at(self._photographs(photograph)[0], round(column), round(row)))
 
     def mask(
         self,
@@ -133,4 +130,4 @@ class Scan:
         cells[storey.cell_of[mask[rows]]] = True
         with torch.no_grad():
             element = storey.steer(cells, kind, intensity) if cells.any() else None
-        return element and self._result(Scene((element,)), floor).elements[0]
+        return element and self.in_result(Scene((element,)), floor).elements[0]

@@ -34,10 +34,6 @@ LAYOUT = ("wall", "door", "window")
 Counts = dict[str, dict[str, int]]
 
 
-def _classical(scan: Scan, scene: Scene) -> Scene:
-    return scene.moved(scan.frame.turn, scan.frame.shift)
-
-
 def real_tables(folder: Path, checker: Checker, weights: Path | None, sheet: Path | None) -> str:
     """`folder` holds scans, their truths and a manifest."""
     scores, clicks, pictures = defaultdict[str, dict](dict), defaultdict[str, Counter[str]](Counter), []
@@ -48,7 +44,7 @@ def real_tables(folder: Path, checker: Checker, weights: Path | None, sheet: Pat
         if not entry["labelled_by"]:
             continue
         truth = checker.tool.read(folder / f"{name}.txt")
-        for method, found in (("learned", scene), ("classical", _classical(scan, classical(scan.levelled)))):
+        for method, found in (("learned", scene), ("classical", scan.in_result(classical(scan.levelled)))):
             scores[method][name] = checker.tool.score(truth, checker.read(found), 0.25, entry["complete"])
         for box, point in entry["clicks"].items():
             target, at = truth["box"][int(box.split("_")[1])], scan.frame.result(np.array(point))
@@ -57,7 +53,7 @@ def real_tables(folder: Path, checker: Checker, weights: Path | None, sheet: Pat
                 steered = [*filter(None, [scan.steer(mask, intensity=intensity)])]
                 clicks[f"learned, {intensity:.0%} intensity"] += checker.click(target, steered)
             plain = Scene((*filter(None, [classical_click(scan.levelled, scan.frame.from_result(at))]),))
-            clicks["classical"] += checker.click(target, list(_classical(scan, plain).elements))
+            clicks["classical"] += checker.click(target, list(scan.in_result(plain).elements))
     if sheet:
         write_sheet(pictures, sheet)
 
@@ -116,7 +112,7 @@ def simulated_table(scans: list[Simulated], checker: Checker, weights: Path | No
     for simulated in scans:
         try:
             scan = Scan(Cloud(simulated.points.astype(float)), weights=weights)
-            found = scan.predict(), _classical(scan, classical(scan.levelled)), _given_labels(scan.model, simulated)
+            found = scan.predict(), scan.in_result(classical(scan.levelled)), _given_labels(scan.model, simulated)
         except InputError:
             found = Scene(), Scene(), Scene()
         for name, scene in zip(("learned", "classical", "upper bound: true code and level"), found, strict=True):

@@ -10,11 +10,12 @@ import torch
 from torch import nn
 
 from roomwright.files import replacing
-from roomwright.scan.network import ScanModel
+from roomwright.sbm.devices import best_device
+from roomwright.scan.network import ScanModel, stored
 from roomwright.scan.parser import Parser
 
 from .batches import Batch
-from .fit import Budget, Learner, device, mixed_precision, run
+from .fit import Budget, Learner, mixed_precision, run
 from .losses import Losses, labeller_losses, parser_losses, total
 from .simulate import Simulator
 
@@ -41,8 +42,8 @@ def _parsers() -> dict[str, Parser]:
 
 
 def fit_controls(make: Callable[[], Simulator], model: ScanModel, output: Path, budget: Budget) -> Iterator[str]:
-    parsers, labeller = _parsers(), copy.deepcopy(model.labeller).to(device())
-    together = nn.ModuleDict(parsers).to(device())
+    parsers, labeller = _parsers(), copy.deepcopy(model.labeller).to(best_device())
+    together = nn.ModuleDict(parsers).to(best_device())
     learners = {name: Learner(parser) for name, parser in parsers.items()}
 
     def learn(batch: Batch, rate: float) -> Losses:
@@ -60,8 +61,7 @@ def fit_controls(make: Callable[[], Simulator], model: ScanModel, output: Path, 
 
     for _, line in run(make, budget, learn):
         with replacing(output) as scratch:
-            tensors = {name: t.half() if t.dim() > 1 else t for name, t in together.state_dict().items()}
-            scratch.write_bytes(safetensors.torch.save(tensors))
+            scratch.write_bytes(safetensors.torch.save(stored(together)))
         yield line
 
 

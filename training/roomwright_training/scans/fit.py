@@ -11,6 +11,7 @@ import numpy as np
 import torch
 from torch import nn
 
+from roomwright.sbm.devices import best_device
 from roomwright.scan.network import Config, ScanModel, load_weights, save_weights
 
 from ..muon import Muon
@@ -32,10 +33,6 @@ class Budget:
 
     def rate_at(self, step: int, elapsed: float) -> float:
         return self.rate * min((step + 1) / 60, 1, max(0.01, 1.4 * (1 - elapsed / self.seconds)))
-
-
-def device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
 class Learner:
@@ -69,7 +66,7 @@ def run(
     """Call `learn` with batches and rates until the time is up, and now and then give the time and mean losses."""
     torch.set_float32_matmul_precision("high")
     rng, sums = np.random.default_rng(budget.first_seed), defaultdict[str, list](list)
-    with closing(Pool(make, budget.workers, budget.first_seed, device())) as pool:
+    with closing(Pool(make, budget.workers, budget.first_seed, best_device())) as pool:
         step, reported, start = 0, budget.spent, time.monotonic() - budget.spent
         while reported < budget.seconds:
             batch = pool.draw(budget.scans, rng)
@@ -91,7 +88,7 @@ def fit(
         spent = float(progress.read_text())
         start, budget = output, replace(budget, spent=spent, first_seed=budget.first_seed + round(spent * 1000))
     torch.manual_seed(budget.first_seed)
-    model = (load_weights(start) if start else ScanModel(config)).train().requires_grad_().to(device())
+    model = (load_weights(start) if start else ScanModel(config)).train().requires_grad_().to(best_device())
     learner = Learner(model)
 
     def learn(batch: Batch, rate: float) -> Losses:
