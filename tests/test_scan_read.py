@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 
 from roomwright.errors import InputError
 from roomwright.scan.formats import text
-from roomwright.scan.read import cloud_of, cloud_of_mesh, read_cloud
+from roomwright.scan.read import cloud_of, cloud_of_mesh, is_frames, read_cloud
 from scanned_rooms import bedroom, box, mesh_of, write_frames
 
 POINTS = np.random.default_rng(0).uniform(-3, 3, (400, 3)).round(3)
@@ -221,7 +221,9 @@ def test_what_is_no_scan(tmp_path, name, cause):
 
 
 def test_rgbd_frames(tmp_path):
+    assert not is_frames(tmp_path)
     write_frames(tmp_path)
+    assert is_frames(tmp_path)
     cloud = read_cloud(tmp_path)
     assert len(cloud.photographs) == 1  # the other lost its pose
     assert cloud.points.min(axis=0) == pytest.approx((3, 2 - 1.55, 1.5 - 1.15))

@@ -5,12 +5,12 @@ from pathlib import Path
 from ..errors import InputError
 from ..files import AnyPath
 from .cloud import Cloud, cloud_of
-from .formats.frames import read_frames
+from .formats.frames import is_frames, read_frames
 from .formats.meshes import cloud_of_mesh, read_ply, read_scene
 from .formats.scanners import read_e57, read_las, read_pcd
 from .formats.text import read_text
 
-__all__ = ["READERS", "cloud_of", "cloud_of_mesh", "read_cloud"]
+__all__ = ["SUFFIXES", "cloud_of", "cloud_of_mesh", "is_frames", "read_cloud"]
 
 READERS = {
     ".ply": read_ply,
@@ -21,6 +21,7 @@ READERS = {
     **dict.fromkeys([".pts", ".xyz", ".txt", ".csv", ".asc"], read_text),
     **dict.fromkeys([".obj", ".glb", ".gltf"], read_scene),
 }
+SUFFIXES = tuple(READERS)
 MAX_BYTES = 8_000_000_000
 
 

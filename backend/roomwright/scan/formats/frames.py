@@ -13,6 +13,11 @@ PIXELS = 8_000_000  # of all frames together; longer recordings are read at ever
 RANGE = 8.0  # metres; depth cameras only guess beyond it
 
 
+def is_frames(folder: Path) -> bool:
+    """Whether a folder is meant as one recording, even one that lacks a part."""
+    return sum((folder / name).exists() for name in ("intrinsics.txt", "depth", "pose")) >= 2
+
+
 def read_frames(folder: Path) -> Cloud:
     photographs = _photographs(folder)
     points, colours = [], []
