@@ -4,7 +4,7 @@ import pytest
 from hypothesis import settings
 
 from roomwright.cli import main
-from roomwright_training.generate import generate
+from roomwright_training.rooms.generate import generate
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")

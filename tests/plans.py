@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 
 from roomwright.rooms.room import Opening, Room
-from roomwright_training.outlines import random_room, random_type
+from roomwright_training.rooms.outlines import random_room, random_type
 
 SEATS, TOPS = {"chair", "office chair", "bar stool"}, ("table", "desk", "island")
 INSET = {"kitchen sink", "cooker"}

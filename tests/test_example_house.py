@@ -8,7 +8,7 @@ from roomwright.ifc.files import open_model
 from roomwright.ifc.furniture import FurnitureWriter
 from roomwright.ifc.read import read_rooms
 from roomwright.rooms.room import Entity
-from roomwright_training.example_house import DOORS, ROOMS, WINDOWS, example_house, walls
+from roomwright_training.rooms.example_house import DOORS, ROOMS, WINDOWS, example_house, walls
 
 
 @pytest.fixture(scope="module")

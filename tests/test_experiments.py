@@ -13,14 +13,14 @@ from roomwright.rules.metrics import scores
 from roomwright.sbm.model import Config, one_thread
 from roomwright.sbm.tokens import COLUMNS, KINDS
 from roomwright.sbm.vocabulary import Vocabulary
-from roomwright_training import experiments
-from roomwright_training.ablations import VARIANTS
-from roomwright_training.alone import network_alone, unruled
-from roomwright_training.augment import EDGE
-from roomwright_training.baselines.boxes import Baseline
-from roomwright_training.corpus import Corpus
-from roomwright_training.examples import SHARE, WALL, example
-from roomwright_training.trainer import Schedule, Trainer
+from roomwright_training.benchmarks.alone import network_alone, unruled
+from roomwright_training.experiments import table as experiments
+from roomwright_training.experiments.ablations import VARIANTS
+from roomwright_training.experiments.boxes import Baseline
+from roomwright_training.loop.trainer import Schedule, Trainer
+from roomwright_training.sbm.augment import EDGE
+from roomwright_training.sbm.corpus import Corpus
+from roomwright_training.sbm.examples import SHARE, WALL, example
 
 TOY, VOCABULARY = Config(width=48, layers=1), Vocabulary.current()
 ROOM = box_room("bedroom", 5, 4)

@@ -10,10 +10,10 @@ from roomwright.ifc.files import save_model
 from roomwright.networks import VARIABLE, networks
 from roomwright.rooms.jsonl import room_record, write_records
 from roomwright.rooms.room import Entity
-from roomwright_training import finetune
-from roomwright_training.agreement import habits_table, matches
 from roomwright_training.cli import main
-from roomwright_training.lessons import ASKEW, UNKNOWN, UNWANTED, lesson_of
+from roomwright_training.finetuning import finetune
+from roomwright_training.finetuning.agreement import habits_table, matches
+from roomwright_training.finetuning.lessons import ASKEW, UNKNOWN, UNWANTED, lesson_of
 from small_building import Building, box
 
 DESK = (1.6, 0.8, 0.74)

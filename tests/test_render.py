@@ -10,9 +10,9 @@ from roomwright.ifc.furniture import FurnitureWriter
 from roomwright.ifc.read import read_rooms
 from roomwright.rooms.room import Entity
 from roomwright.shapes.solids import pierced
-from roomwright_training import raster
-from roomwright_training.contact_sheet import contact_sheet
-from roomwright_training.render import Mesh, cut, render
+from roomwright_training.pictures import raster
+from roomwright_training.pictures.contact_sheet import contact_sheet
+from roomwright_training.pictures.cutaway import Mesh, cut, render
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import pytest
 from plans import box_room
 from roomwright import api
 from roomwright.rooms.jsonl import room_record, write_records
-from roomwright_training.retrieval import Sample
+from roomwright_training.benchmarks.retrieval import Sample
 
 
 @pytest.fixture(scope="module")

@@ -9,8 +9,8 @@ from plans import box_room
 from roomwright.errors import InputError
 from roomwright.files import ASSETS
 from roomwright.rooms.room import Entity
-from roomwright_training.expectations import expectations
-from roomwright_training.targets import target_table
+from roomwright_training.benchmarks.expectations import expectations
+from roomwright_training.benchmarks.targets import target_table
 
 
 def piece(category, center, size, quarters):

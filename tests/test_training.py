@@ -16,17 +16,17 @@ from roomwright.rules.finish import finish
 from roomwright.sbm.model import SBM, Config
 from roomwright.sbm.tokens import COLUMNS, KINDS
 from roomwright.sbm.vocabulary import Vocabulary
-from roomwright_training import fit as fitting
-from roomwright_training.augment import EDGE, turned
-from roomwright_training.benchmark import layout_table
+from roomwright_training.benchmarks.layouts import layout_table
 from roomwright_training.cli import main
-from roomwright_training.designer import design
-from roomwright_training.encoder_loss import encoder_losses
-from roomwright_training.fit import fit
-from roomwright_training.loss import losses
-from roomwright_training.real_rooms import peoples_layouts, real_outlines
-from roomwright_training.shards import read_shards
-from roomwright_training.trainer import Schedule, Trainer
+from roomwright_training.loop.trainer import Schedule, Trainer
+from roomwright_training.rooms.designer import design
+from roomwright_training.rooms.real_rooms import peoples_layouts, real_outlines
+from roomwright_training.sbm import fit as fitting
+from roomwright_training.sbm.augment import EDGE, turned
+from roomwright_training.sbm.encoder_loss import encoder_losses
+from roomwright_training.sbm.fit import fit
+from roomwright_training.sbm.loss import losses
+from roomwright_training.sbm.shards import read_shards
 
 TOY, SCHEDULE = Config(width=48, layers=1), Schedule(steps=24, batch=16, rate=0.004, reports=3)
 
@@ -73,7 +73,7 @@ def test_a_pickled_checkpoint_is_refused_and_left(shards, tmp_path, capsys):
 
 SHARED_STEPS = """
 import sys, torch
-from roomwright_training.trainer import Schedule, Trainer, process_group
+from roomwright_training.loop.trainer import Schedule, Trainer, process_group
 with process_group() as (rank, processes):
     torch.manual_seed(rank)
     model = torch.nn.Linear(48, 48)

@@ -121,7 +121,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _generate(args: argparse.Namespace) -> None:
-    from .generate import generate
+    from .rooms.generate import generate
 
     generate(args.folder, range(args.first, args.first + args.shards), args.size, args.real_rooms)
 
@@ -129,8 +129,8 @@ def _generate(args: argparse.Namespace) -> None:
 def _fit(args: argparse.Namespace) -> None:
     from roomwright.sbm.model import Config
 
-    from .fit import fit
-    from .trainer import Schedule
+    from .loop.trainer import Schedule
+    from .sbm.fit import fit
 
     schedule = Schedule(args.steps, args.batch, args.rate, minutes=args.minutes)
     config = Config(args.width, layers=args.layers)
@@ -145,7 +145,7 @@ def _finetune(args: argparse.Namespace) -> None:
     from roomwright.rooms.standards import following
     from roomwright.standards import read_standards
 
-    from .finetune import Tuning, finetune
+    from .finetuning.finetune import Tuning, finetune
 
     with following(read_standards(args.standards)):
         for line in finetune(args.projects, args.output, Tuning(args.minutes, args.trust, args.weights)):
@@ -153,8 +153,8 @@ def _finetune(args: argparse.Namespace) -> None:
 
 
 def _habits(args: argparse.Namespace) -> None:
-    from .agreement import habits_table
-    from .finetune import Tuning
+    from .finetuning.agreement import habits_table
+    from .finetuning.finetune import Tuning
 
     print(habits_table(args.model, args.storeys, args.rooms, Tuning(args.minutes, args.trust, args.weights)))
 
@@ -162,15 +162,15 @@ def _habits(args: argparse.Namespace) -> None:
 def _experiments(args: argparse.Namespace) -> None:
     from roomwright.sbm.model import Config
 
-    from .experiments import Budget, experiment_table
+    from .experiments.table import Budget, experiment_table
 
     budget = Budget(args.steps, args.batch, args.rooms, Config(args.width, layers=args.layers))
     print(experiment_table(args.folder, args.output, budget, args.seeds, args.jobs))
 
 
 def _benchmark(args: argparse.Namespace) -> None:
-    from .benchmark import layout_table, model_table
-    from .targets import target_table
+    from .benchmarks.layouts import layout_table, model_table
+    from .benchmarks.targets import target_table
 
     if args.data:
         print(target_table(args.data, args.only, args.weights), flush=True)
@@ -181,7 +181,7 @@ def _benchmark(args: argparse.Namespace) -> None:
 
 
 def _retrieval(args: argparse.Namespace) -> None:
-    from .retrieval import query_time, retrieval_table
+    from .benchmarks.retrieval import query_time, retrieval_table
 
     if args.files:
         print(retrieval_table(args.files, args.weights, args.text_model, args.figure), flush=True)
@@ -196,6 +196,6 @@ def _levelling(args: argparse.Namespace) -> None:
 
 
 def _starter(args: argparse.Namespace) -> None:
-    from .starter import write_starter
+    from .rooms.starter import write_starter
 
     write_starter(args.output, args.rooms, args.weights)

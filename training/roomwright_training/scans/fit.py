@@ -14,7 +14,7 @@ from torch import nn
 from roomwright.sbm.devices import best_device
 from roomwright.scan.network import Config, ScanModel, load_weights, save_weights
 
-from ..muon import Muon
+from ..loop.muon import Muon
 from .batches import Batch, Pool
 from .losses import Losses, labeller_losses, parser_losses, total
 from .simulate import Simulator

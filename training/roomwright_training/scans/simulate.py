@@ -14,8 +14,8 @@ from roomwright.rooms.room import Entity, Room
 from roomwright.scan.scene import Element, Level, Scene
 from roomwright.scan.vocabulary import Surface
 
-from ..designer import finished
-from ..generate import designed_room
+from ..rooms.designer import finished
+from ..rooms.generate import designed_room
 from .contents import furnish
 from .flats import flat
 from .sensors import Hits, cast, fused, lingering, sprinkled, tripods, walked, waves

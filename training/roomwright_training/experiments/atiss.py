@@ -10,9 +10,9 @@ from roomwright.sbm.heads import MOST_SIZES
 from roomwright.sbm.model import Config
 from roomwright.sbm.vocabulary import END, Vocabulary
 
-from ..alone import draw
-from ..corpus import IGNORE
-from ..loss import mean_entropy
+from ..benchmarks.alone import draw
+from ..sbm.corpus import IGNORE
+from ..sbm.loss import mean_entropy
 from .boxes import SLOTS, Baseline, Boxes
 
 COMPONENTS = 10

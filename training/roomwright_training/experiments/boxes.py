@@ -18,9 +18,9 @@ from roomwright.sbm.model import Config
 from roomwright.sbm.tokens import CATEGORICAL, COLUMNS, KINDS, Tokenizer
 from roomwright.sbm.vocabulary import END, Vocabulary
 
-from ..corpus import Batch
-from ..examples import CATEGORY, SIZE
-from ..floor_plans import extent_of, floor_mask, grid
+from ..sbm.corpus import Batch
+from ..sbm.examples import CATEGORY, SIZE
+from ..sbm.floor_plans import extent_of, floor_mask, grid
 
 PIXELS = 32
 SLOTS = 16  # the most pieces in a room

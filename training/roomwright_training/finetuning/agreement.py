@@ -20,8 +20,8 @@ from roomwright.rooms.room import OTHER, Entity, Room
 from roomwright.rules.metrics import scores
 from roomwright.sbm.weights import read_weights
 
+from ..rooms.outlines import KINDS, random_room
 from .finetune import Tuning, learn
-from .outlines import KINDS, random_room
 
 NEAR = 0.75
 SEEDS = 3

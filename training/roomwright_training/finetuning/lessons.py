@@ -15,7 +15,7 @@ from roomwright.rooms.room import OTHER, Entity, Room
 from roomwright.rules.ensembles import posed
 from roomwright.rules.groups import parts_of
 
-from .examples import in_order
+from ..sbm.examples import in_order
 
 SLACK = 0.25  # between a group's part and the piece that is taken for it
 RUN_DEPTHS = (0.45, 0.8)

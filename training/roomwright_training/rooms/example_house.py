@@ -1,6 +1,6 @@
 """Builds the example house: an unfurnished bungalow whose east wall follows a slanting plot line.
 
-python -m roomwright_training.example_house assets/example-house.ifc
+python -m roomwright_training.rooms.example_house assets/example-house.ifc
 """
 
 import argparse

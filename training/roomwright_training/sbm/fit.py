@@ -13,15 +13,15 @@ from roomwright.sbm.model import SBM, Config
 from roomwright.sbm.vocabulary import Vocabulary
 from roomwright.sbm.weights import read_weights, save_weights
 
+from ..loop.checkpoints import resume, save_checkpoint
+from ..loop.trainer import Schedule, Trainer, process_group
+from ..rooms.real_rooms import peoples_layouts
 from .augment import turned
-from .checkpoints import resume, save_checkpoint
 from .corpus import Batch, Corpus
 from .encoder_loss import encoder_losses
 from .examples import peoples_examples
 from .loss import losses
-from .real_rooms import peoples_layouts
 from .shards import Corpora, read_shards, split
-from .trainer import Schedule, Trainer, process_group
 from .views import neighbourly_batches, views
 
 Pair = tuple[Batch, Batch]

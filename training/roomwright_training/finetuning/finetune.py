@@ -23,13 +23,13 @@ from roomwright.sbm.model import SBM
 from roomwright.sbm.vocabulary import Vocabulary
 from roomwright.sbm.weights import Weights, read_weights, save_habits
 
-from .corpus import IGNORE, Batch, Corpus, Example
-from .examples import CATEGORY, designed_examples, example
-from .generate import designed_room
+from ..loop.trainer import Schedule, Trainer
+from ..rooms.generate import designed_room
+from ..rooms.outlines import KINDS
+from ..sbm.corpus import IGNORE, Batch, Corpus, Example
+from ..sbm.examples import CATEGORY, designed_examples, example
+from ..sbm.loss import losses
 from .lessons import UNKNOWN, Lesson, lesson_of
-from .loss import losses
-from .outlines import KINDS
-from .trainer import Schedule, Trainer
 
 FEWEST = 3  # rooms of a kind, to make a habit
 PASSES, BATCH, RATE = 30, 32, 6e-4

@@ -12,8 +12,8 @@ from roomwright.files import replacing
 from roomwright.rooms.jsonl import read_records
 from roomwright.sbm.vocabulary import Vocabulary
 
+from ..rooms.designer import finished
 from .corpus import Corpus, Example
-from .designer import finished
 from .examples import designed_examples
 from .views import views
 

@@ -26,10 +26,10 @@ from roomwright.rooms.room import Room
 from roomwright.rules.metrics import coverage
 from roomwright.sbm.furnisher import Furnisher
 
+from ..rooms.designer import design
 from .alone import network_alone
-from .benchmark import cold_times
-from .designer import design
 from .expectations import expectations
+from .layouts import cold_times
 
 AGREEMENT = {"sh3d": "0.40", "archilyse": "0.60"}  # the evaluation files, with the target for each
 COLD, REPEATS = "nibs-office.ifczip", 3

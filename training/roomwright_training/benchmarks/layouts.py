@@ -21,8 +21,8 @@ from roomwright.rules.metrics import scores
 from roomwright.sbm.furnisher import Furnisher
 from roomwright.sbm.model import SBM
 
-from .designer import design
-from .outlines import random_room, random_type
+from ..rooms.designer import design
+from ..rooms.outlines import random_room, random_type
 
 SEED = 2**40  # no shard has this number
 TESSELLATE = """

@@ -25,16 +25,16 @@ from roomwright.sbm.furnisher import Furnisher
 from roomwright.sbm.model import SBM, Config
 from roomwright.sbm.vocabulary import Vocabulary
 
+from ..benchmarks.alone import Sampler, sample, unruled
+from ..loop.trainer import Losses, Schedule, Trainer
+from ..rooms.designer import finished
+from ..sbm.corpus import Corpus
+from ..sbm.loss import losses
+from ..sbm.shards import read_shards, split
 from .ablations import MAIN_FIRST, VARIANTS
-from .alone import Sampler, sample, unruled
-from .baselines.atiss import ATISS
-from .baselines.blt import BLT
-from .baselines.boxes import Baseline
-from .corpus import Corpus
-from .designer import finished
-from .loss import losses
-from .shards import read_shards, split
-from .trainer import Losses, Schedule, Trainer
+from .atiss import ATISS
+from .blt import BLT
+from .boxes import Baseline
 
 BASELINES: dict[str, type[ATISS | BLT]] = {"ATISS": ATISS, "BLT": BLT}
 DESIGNER = "The designer's own layouts"

@@ -7,8 +7,8 @@ from torch import Tensor, nn
 from roomwright.sbm.model import Config
 from roomwright.sbm.vocabulary import END, Vocabulary
 
-from ..corpus import IGNORE
-from ..loss import mean_entropy
+from ..sbm.corpus import IGNORE
+from ..sbm.loss import mean_entropy
 from .boxes import SLOTS, Baseline, Boxes
 
 LEVELS = 64  # of x, y and facing

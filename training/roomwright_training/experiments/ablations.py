@@ -12,9 +12,9 @@ from roomwright.sbm.model import SBM, Config
 from roomwright.sbm.tokens import COLUMNS, CONTINUOUS, KINDS
 from roomwright.sbm.vocabulary import Vocabulary
 
-from .alone import Blinder
-from .augment import EDGE
-from .corpus import Corpus, Example
+from ..benchmarks.alone import Blinder
+from ..sbm.augment import EDGE
+from ..sbm.corpus import Corpus, Example
 
 Order = Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, ...]]  # from edge and t to keys, the first deciding
 

@@ -16,8 +16,8 @@ from roomwright.sbm.heads import BINS, OFFSET_STEP
 from roomwright.sbm.tokens import Tokenizer, Tokens, refer
 from roomwright.sbm.vocabulary import END, Vocabulary
 
+from ..rooms.designer import finished
 from .corpus import IGNORE, Example
-from .designer import finished
 
 # Columns of `Example.targets`. A token's targets describe the piece that follows it.
 CATEGORY, WALL, SIZE, TURN, OFFSET_BIN, OFFSET, SHARE, WIDTH, DEPTH = range(9)

@@ -1,0 +1,1 @@
+"""Learning a firm's habits from its projects, and measuring what that changes."""

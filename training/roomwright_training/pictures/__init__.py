@@ -1,0 +1,1 @@
+"""Pictures of results, for the docs and for judging by eye."""

@@ -1,0 +1,1 @@
+"""Teaching the layout network: rooms as tokens, the losses, and a whole run."""
