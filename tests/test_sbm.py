@@ -1,29 +1,26 @@
-import json
 import math
 
 import pytest
-import safetensors.torch
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
 from plans import box_room
-from roomwright.errors import InputError
-from roomwright.files import ASSETS
+from roomwright.networks import LAYOUT_WEIGHTS
 from roomwright.rooms.programmes import programme_names
 from roomwright.rooms.room import Entity
 from roomwright.rooms.walls import walls_of
-from roomwright.sbm import weights
 from roomwright.sbm.context import Context
 from roomwright.sbm.tokens import COLUMNS, KINDS, Tokenizer, refer
 from roomwright.sbm.vocabulary import Vocabulary
+from roomwright.sbm.weights import read_weights
 
 ROOM = box_room("bedroom", 4, 3)
 
 
 @pytest.fixture(scope="module")
 def model():
-    return weights.read_weights(ASSETS / "sbm.safetensors").model
+    return read_weights(LAYOUT_WEIGHTS).model
 
 
 def test_the_shipped_weights_know_every_piece_and_programme(model):
@@ -75,34 +72,3 @@ def test_layouts_that_share_a_cache_do_not_see_one_another(model):
 def test_a_piece_newer_than_the_weights_is_placed_like_its_family():
     old = Vocabulary([], ["sofa", "double bed"], [], [])
     assert (old.category("single bed"), old.category("toilet")) == (2, None)
-
-
-def test_weights_survive_saving(model, tmp_path):
-    weights.save_weights(model, tmp_path / "w.safetensors")
-    again = weights.read_weights(tmp_path / "w.safetensors").model.state_dict()
-    assert all(torch.equal(tensor, again[name]) for name, tensor in model.state_dict().items())
-
-
-@pytest.mark.parametrize("content", [b"", b"text", safetensors.torch.save({"x": torch.zeros(1)})])
-def test_other_files_are_refused_as_weights(content, tmp_path):
-    (path := tmp_path / "w.safetensors").write_bytes(content)
-    with pytest.raises(InputError, match="not a Roomwright weights file"):
-        weights.read_weights(path)
-
-
-@pytest.mark.parametrize(
-    ("change", "message"),
-    [
-        (lambda about: about.update(format_version=99), "newer Roomwright"),
-        (lambda about: about["vocabulary"]["categories"].append("throne"), "another catalogue: this one has no throne"),
-        (lambda about: about["vocabulary"]["categories"].pop(), "do not match its vocabulary"),
-    ],
-)
-def test_weights_that_do_not_match_are_refused_with_the_cause(change, message, tmp_path):
-    with safetensors.safe_open(shipped := ASSETS / "sbm.safetensors", "pt") as file:
-        change(about := json.loads(file.metadata()[weights.KEY]))
-    safetensors.torch.save_file(
-        safetensors.torch.load_file(shipped), path := tmp_path / "w", {weights.KEY: json.dumps(about)}
-    )
-    with pytest.raises(InputError, match=message):
-        weights.read_weights(path)

@@ -1,21 +1,15 @@
-"""The scan model, and its weights file."""
+"""The scan model, and its weights."""
 
-import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-import safetensors.torch
-from safetensors import SafetensorError, safe_open
-from torch import Tensor, nn
+from torch import nn
 
 from ..errors import InputError
-from ..files import ASSETS, replacing
+from ..weights_file import SCAN, Tensors, check_holds, fill, reading, write
 from .labeller import Labeller
 from .parser import Parser
 from .vocabulary import CATEGORIES
-
-FORMAT_VERSION = 1
-SHIPPED = ASSETS / "scan.safetensors"
 
 
 @dataclass(frozen=True)
@@ -26,32 +20,25 @@ class Config:
 class ScanModel(nn.Module):
     def __init__(self, config: Config) -> None:
         super().__init__()
-        self.config, self.labeller, self.parser = (
-            config,
-            Labeller(config.widths),
-            Parser(config.widths, config.widths[1], borrowed=config.widths[0]),
-        )
+        self.config = config
+        self.labeller = Labeller(config.widths)
+        self.parser = Parser(config.widths, config.widths[1], borrowed=config.widths[0])
 
 
-def stored(model: nn.Module) -> dict[str, Tensor]:
+def stored(model: nn.Module) -> Tensors:
     """Matrices in half precision; running statistics would not bear it."""
     return {name: t.half() if t.dim() > 1 else t for name, t in model.state_dict().items()}
 
 
 def save_weights(model: ScanModel, path: Path) -> None:
-    about = {"format_version": FORMAT_VERSION, "config": asdict(model.config), "vocabulary": CATEGORIES}
-    with replacing(path) as scratch:
-        scratch.write_bytes(safetensors.torch.save(stored(model), {"roomwright.scan": json.dumps(about)}))
+    write(path, SCAN, stored(model), {"format_version": 1, "config": asdict(model.config), "vocabulary": CATEGORIES})
 
 
 def load_weights(path: Path) -> ScanModel:
-    try:
-        with safe_open(path, "pt") as file:
-            about = json.loads((file.metadata() or {})["roomwright.scan"])
-        if about["format_version"] > FORMAT_VERSION or tuple(about["vocabulary"]) != CATEGORIES:
-            raise InputError(f"{path} was made by another version of Roomwright")
-        model = ScanModel(Config(**about["config"]))
-        model.load_state_dict(safetensors.torch.load_file(path))
-    except (SafetensorError, OSError, KeyError, ValueError, TypeError, RuntimeError) as error:
-        raise InputError(f"{path} is not a weights file of Roomwright's scan model") from error
-    return model.eval().requires_grad_(False)
+    with reading(path, SCAN) as (tensors, about):
+        if tuple(about["vocabulary"]) != CATEGORIES:
+            raise InputError(f"{path} was trained for other kinds of furniture than this Roomwright knows")
+        config = Config(**about["config"])
+        check_holds(tensors, sum(width**2 for width in config.widths))
+        fill(model := ScanModel(config), tensors)
+    return model

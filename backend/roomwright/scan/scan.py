@@ -1,6 +1,6 @@
 """A scan that has been read and levelled, ready to be predicted and clicked."""
 
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 
 from ..errors import InputError
 from ..files import AnyPath
+from ..networks import scan_model
 from .cloud import Cloud, Photograph
 from .level import Hints, level
-from .network import SHIPPED, ScanModel, load_weights
 from .scene import KINDS, Element, Kind, Level, Scene
 from .storey import Storey
 from .views import point_at
@@ -21,11 +21,6 @@ FARTHEST_CLICK = 0.5
 WIDEST = 1500.0  # metres from the middle, as far as voxels are numbered
 
 
-@lru_cache(maxsize=1)
-def _model(path: Path, modified: int) -> ScanModel:
-    return load_weights(path)
-
-
 class Scan:
     """All that goes in and comes out is in metres with Z up, at the cloud's own origin and heading.
 
@@ -33,10 +28,7 @@ class Scan:
     """
 
     def __init__(self, cloud: Cloud, hints: Hints | None = None, weights: AnyPath | None = None) -> None:
-        path = Path(weights or SHIPPED)
-        if not path.is_file():
-            raise InputError(f"the weights file {path} does not exist")
-        self.model, self.levelled = _model(path, path.stat().st_mtime_ns), level(cloud, hints or Hints())
+        self.model, self.levelled = scan_model(weights), level(cloud, hints or Hints())
         self.frame, self.found, self.colours = self.levelled.frame, self.levelled.found, self.levelled.colours
 
     def in_result(self, scene: Scene, floor: float = 0.0) -> Scene:

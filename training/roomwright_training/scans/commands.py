@@ -67,9 +67,9 @@ def _budget(args: argparse.Namespace) -> Any:
 
 
 def _model(args: argparse.Namespace) -> Any:
-    from roomwright.scan.network import SHIPPED, load_weights
+    from roomwright.networks import scan_model
 
-    return load_weights(args.weights or SHIPPED)
+    return scan_model(args.weights)
 
 
 def _stock(args: argparse.Namespace) -> None:
