@@ -22,7 +22,9 @@ def shared():
 @pytest.fixture(scope="session")
 def shards(tmp_path_factory):
     """A folder of generated rooms."""
-    generate(folder := tmp_path_factory.mktemp("rooms"), range(3), 20, None)
+    folder = tmp_path_factory.mktemp("rooms")
+    for shard in range(3):  # one by one, which starts no processes
+        generate(folder, range(shard, shard + 1), 12, None)
     return folder
 
 

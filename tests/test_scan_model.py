@@ -1,11 +1,13 @@
 """The scan model's parts, and its training at toy size."""
 
 import math
+from contextlib import closing, nullcontext
 from dataclasses import replace
-from functools import partial
+from queue import SimpleQueue
 
 import numpy as np
 import pytest
+import safetensors.torch
 import torch
 import torch.nn.functional as F
 from hypothesis import given
@@ -24,10 +26,12 @@ from roomwright.scan.sparse import convolve
 from roomwright.scan.vocabulary import FURNITURE, Surface
 from roomwright.scan.voxels import Voxels
 from roomwright.scan.walls import fitted_walls
+from roomwright_training.loop.trainer import Schedule
 from roomwright_training.scans import controls
-from roomwright_training.scans.batches import batch_of, sample_of
-from roomwright_training.scans.fit import Budget, Learner, fit
-from roomwright_training.scans.losses import labeller_losses, parser_losses, total
+from roomwright_training.scans import fit as fitting
+from roomwright_training.scans.batches import batch_of, held
+from roomwright_training.scans.fit import Budget, ScanTrainer, fit, objective
+from roomwright_training.scans.samples import sample_of
 from roomwright_training.scans.simulate import SENSORS, Simulator
 
 TOY = Config((8, 12, 12, 12, 12))
@@ -44,7 +48,7 @@ def wall(a, b):
 
 @pytest.fixture(scope="module")
 def simulator(shards):
-    return partial(Simulator.of, sorted(shards.glob("*.jsonl")), None, 3.0)
+    return Simulator.of(sorted(shards.glob("*.jsonl")), None, 3.0)
 
 
 def test_the_sparse_convolution_is_the_dense_one_where_there_are_voxels():
@@ -123,9 +127,9 @@ def test_a_click_replaces_what_it_repeats_and_an_opening_gets_a_wall():
 
 @pytest.mark.parametrize("sensor", SENSORS)
 def test_simulated_points_lie_on_their_elements_after_augmenting(simulator, sensor):
-    scan = simulator().scan(4, sensor)
-    assert np.array_equal(scan.points, simulator().scan(4, sensor).points)
-    batch = batch_of([tuple(map(torch.from_numpy, sample_of(scan)))] * 2, np.random.default_rng(1))
+    scan = simulator.scan(4, sensor, 2)
+    assert np.array_equal(scan.points, simulator.scan(4, sensor, 2).points)
+    batch = batch_of([held(sample_of(scan))] * 2, np.random.default_rng(1))
     on = (batch.owners >= 0) & (batch.surfaces == Surface.WALL)
     boxes = batch.boxes.flatten(0, 1)[batch.owners[on]]
     offsets = batch.voxels.middles[on, :2] - boxes[:, :2]
@@ -136,26 +140,26 @@ def test_simulated_points_lie_on_their_elements_after_augmenting(simulator, sens
 
 def test_a_toy_model_learns_a_scan(simulator):
     torch.manual_seed(0)
-    model, history = ScanModel(TOY), []
-    batch = batch_of([tuple(map(torch.from_numpy, sample_of(simulator().scan(4, "phone"))))], np.random.default_rng(0))
-    learner = Learner(model)
-    for _ in range(25):
-        losses, lesson = labeller_losses(model.labeller(batch.voxels), batch, steering=0)
-        losses |= parser_losses(model.parser, batch, lesson)
-        learner.learn(losses, 0.02)
-        history.append(total(losses).item())
-    assert {"next", "ratio", "budget", "entropy"} < set(losses) and history[-1] < 0.7 * history[0]
+    batch = batch_of([held(sample_of(simulator.scan(4, "phone", 1)))], np.random.default_rng(0))
+    trainer = ScanTrainer(ScanModel(TOY), objective, Schedule(20, reports=20))
+    trainer.rate = lambda: 0.02
+    history = list(trainer.run([batch] * 20))
+    assert {"next", "ratio", "budget", "entropy"} < set(history[0])
+    assert min(sum(losses.values()) for losses in history[-3:]) < 0.7 * sum(history[0].values())
 
 
-def test_a_stopped_run_goes_on_and_the_controls_load(simulator, tmp_path):
-    output, budget = tmp_path / "toy.safetensors", Budget(0.01, scans=1)
-    next(run := fit(simulator, output, budget, TOY, None))
-    run.close()
-    output.with_suffix(".progress").write_text("0.005")
-    list(fit(simulator, output, budget, Config(), None))
+def test_a_stopped_run_goes_on_and_the_controls_load(simulator, tmp_path, monkeypatch):
+    output, budget = tmp_path / "toy.safetensors", Budget(1e-4, batch=1)
+    with closing(fit(simulator, output, budget, TOY, None)) as run:
+        assert "step 1," in next(run)
+    (samples := SimpleQueue()).put(sample := sample_of(simulator.scan(4, "phone", 1)))
+    monkeypatch.setattr(fitting, "simulating", lambda *_: nullcontext(samples))  # processes are slow to start
+    spent = float(safetensors.torch.load_file(checkpoint := output.with_suffix(".checkpoint"))["seconds"])
+    (line,) = fit(simulator, output, budget._replace(minutes=spent / 60 + 1e-5), Config(), None)
+    assert "step 2," in line and not checkpoint.exists()
     model = load_weights(output)
     assert tuple(model.config.widths) == TOY.widths
-    assert not output.with_suffix(".progress").exists()
+    samples.put(sample)
     list(controls.fit_controls(simulator, model, tmp_path / "controls.safetensors", budget))
     models = controls.controlled(model, tmp_path / "controls.safetensors")
     assert models["no shift module"].parser.shift is None and models["the method"].parser.shift

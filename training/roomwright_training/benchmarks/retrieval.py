@@ -1,7 +1,6 @@
 """How well vectors group and rank real rooms: ours, a plain descriptor's and a text encoder's."""
 
 import math
-import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -15,8 +14,7 @@ from tabulate import tabulate
 
 from roomwright import api
 from roomwright.documents import is_lines
-from roomwright.library.search import STARTER
-from roomwright.library.store import Source, open_library
+from roomwright.errors import InputError
 from roomwright.networks import networks
 from roomwright.rooms.catalogue import items, kind_of
 from roomwright.rooms.frame import own_frame
@@ -40,6 +38,8 @@ class Sample:
         found = [(building, room) for path in files for building, room in _with_buildings(path) if _is_labelled(room)]
         counts = Counter(broad_type(room.room_type or "") for _, room in found)
         found = [(b, room) for b, room in found if counts[broad_type(room.room_type or "")] >= FEWEST]
+        if len({broad_type(room.room_type or "") for _, room in found}) < 2 or len({b for b, _ in found}) < 2:
+            raise InputError(f"measuring takes {FEWEST} furnished, named rooms each of two types, from two buildings")
         self.rooms = [room for _, room in found]
         self.types = np.array([broad_type(room.room_type or "") for room in self.rooms])
         buildings = np.array([building for building, _ in found])
@@ -131,23 +131,3 @@ def _draw(path: Path, vectors: dict[str, np.ndarray], types: np.ndarray) -> None
         axes.set(title=f"{name}, type hidden", xticks=[], yticks=[])
     figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=6, frameon=False)
     figure.savefig(path)
-
-
-def query_time(size: int, weights: Path | None) -> str:
-    """Whole warm searches, each for another room, in a library of starter rooms with jittered vectors."""
-    rng, embedder = np.random.default_rng(0), networks(weights).embedder
-    with open_library(STARTER) as starter:
-        rooms = list(starter.rooms([key for key, *_ in starter.rows()]).values())
-    vectors, seconds = embedder.vectors(rooms), []
-    with tempfile.TemporaryDirectory() as folder:
-        with open_library(path := Path(folder, "large.sqlite"), create=True) as library:
-            for n in range(math.ceil(size / len(rooms))):
-                library.put(
-                    Source(str(n), str(n)), rooms, vectors * rng.normal(1, 0.02, vectors.shape), embedder.identity
-                )
-        for room in rooms[:101]:
-            began = time.perf_counter()
-            api.similar_to(room, library=path, scope="library", weights=weights)
-            seconds.append(1000 * (time.perf_counter() - began))
-    median, slow = np.percentile(seconds[1:], [50, 95])
-    return f"A search of {size:,} rooms: first {seconds[0]:.0f} ms, then median {median:.1f} ms, 95th % {slow:.1f} ms"

@@ -26,7 +26,7 @@ from roomwright.sbm.model import SBM, Config
 from roomwright.sbm.vocabulary import Vocabulary
 
 from ..benchmarks.alone import Sampler, sample, unruled
-from ..loop.trainer import Losses, Schedule, Trainer
+from ..loop.trainer import Objective, Schedule, Trainer
 from ..rooms.designer import finished
 from ..sbm.corpus import Corpus
 from ..sbm.loss import losses
@@ -92,7 +92,7 @@ def _makers(method: str, seed: int, corpus: Corpus, budget: Budget) -> dict[str,
     torch.manual_seed(seed)
     rng = np.random.default_rng(seed)
 
-    def train(model: torch.nn.Module, objective: Losses, corpus: Corpus) -> None:
+    def train(model: torch.nn.Module, objective: Objective, corpus: Corpus) -> None:
         batches = (batch for _ in count() for batch in corpus.batches(budget.batch, rng))
         list(Trainer(model, objective, Schedule(budget.steps, budget.batch)).run(batches))
         model.cpu()

@@ -82,7 +82,7 @@ def learn(rooms: Sequence[Room], base: Weights, output: Path, tuning: Tuning) ->
     steps = int(np.clip(PASSES * len(own.lengths) / BATCH, *STEPS))
     trainer = Trainer(model, _losses, Schedule(steps, BATCH, RATE, minutes=max(deadline - time.monotonic(), 3) / 60))
     draws = ([c.padded(rng.integers(len(c.lengths), size=BATCH)) for c in corpora] for _ in range(steps))
-    course = list(trainer.run(draws))
+    course = [sum(report.values()) for report in trainer.run(draws)]
     save_habits(base, Habits(model, sorted(lessons)), output)
     yield f"Wrote {output} after {trainer.step} steps, in which the loss went from {course[0]:.1f} to {course[-1]:.1f}"
 

@@ -7,26 +7,34 @@ import torch
 from safetensors import SafetensorError
 
 from roomwright.errors import InputError
-from roomwright.files import replacing
+from roomwright.files import check_outputs
+from roomwright.weights_file import write_tensors
 
 from .trainer import Trainer
 
 
-def save_checkpoint(trainer: Trainer, best: float, path: Path) -> None:
-    tensors = {"step": torch.tensor(trainer.step), "best": torch.tensor(best)}
+def checkpoint_of(weights: Path) -> Path:
+    """Where a run that writes those weights keeps its state. Fails now if either could not be written."""
+    weights.parent.mkdir(parents=True, exist_ok=True)
+    check_outputs([weights], [])
+    check_outputs([checkpoint := weights.with_suffix(".checkpoint")], [weights])
+    return checkpoint
+
+
+def save_checkpoint(trainer: Trainer, path: Path, **notes: float) -> None:
+    tensors = {name: torch.tensor(value) for name, value in (notes | {"step": trainer.step}).items()}
     tensors |= {f"model/{name}": tensor for name, tensor in trainer.model.state_dict().items()}
     for i, optimiser in enumerate(trainer.optimisers):
         states = optimiser.state_dict()["state"].items()
         tensors |= {f"{i}/{number}/{name}": tensor for number, state in states for name, tensor in state.items()}
-    with replacing(path) as scratch:
-        scratch.write_bytes(safetensors.torch.save(tensors))
+    write_tensors(path, tensors)
 
 
-def resume(trainer: Trainer, path: Path) -> float:
-    """Returns the lowest held-out loss so far."""
+def resume(trainer: Trainer, path: Path, note: str) -> float:
+    """Returns what was saved under the name `note`."""
     try:
         tensors, weights = safetensors.torch.load(path.read_bytes()), {}
-        trainer.step, best = int(tensors.pop("step")), float(tensors.pop("best"))
+        trainer.step, noted = int(tensors.pop("step")), float(tensors.pop(note))
         states = [optimiser.state_dict() for optimiser in trainer.optimisers]
         for key, tensor in tensors.items():
             owner, *place = key.split("/")
@@ -39,6 +47,6 @@ def resume(trainer: Trainer, path: Path) -> float:
             optimiser.load_state_dict(state)
     except (SafetensorError, OSError, LookupError, ValueError, RuntimeError) as error:
         raise InputError(
-            f"{path} is not a checkpoint of this network; remove it, and go on from the run's weights with --start"
+            f"{path} is not a checkpoint of this network; remove it, and go on from the run's weights with --weights"
         ) from error
-    return best
+    return noted

@@ -28,12 +28,14 @@ def designed_room(rng: np.random.Generator, outlines: list[Room], room_type: str
             return replace(room, entities=anchors)
 
 
-def generate(folder: Path, shards: range, size: int, real_rooms: Path | None) -> None:
-    """On all cores. Each shard's number is its seed."""
+def generate(folder: Path, shards: range, size: int, real_rooms: Path | None) -> int:
+    """On all cores. Each shard's number is its seed. Returns how many were not there yet."""
     folder.mkdir(parents=True, exist_ok=True)
     due = [path for shard in shards if not (path := folder / f"{shard:05}.jsonl").exists()]
-    jobs = Parallel(-1, return_as="generator_unordered")(delayed(_write)(path, size, real_rooms) for path in due)
+    pool = Parallel(-1 if len(due) > 1 else 1, return_as="generator_unordered")
+    jobs = pool(delayed(_write)(path, size, real_rooms) for path in due)
     list(tqdm(jobs, total=len(due), unit="shard", disable=None))
+    return len(due)
 
 
 def _write(path: Path, size: int, real_rooms: Path | None) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from roomwright import api
-from roomwright.files import replacing
+from roomwright.files import check_outputs, replacing
 from roomwright.library.store import Source, open_library
 from roomwright.networks import networks
 from roomwright.rooms.room import Room
@@ -18,6 +18,7 @@ SEED = 2**41  # no shard has this number
 
 def write_starter(path: Path, count: int, weights: Path | None = None) -> None:
     """Only rooms whose essentials all fit are worth showing."""
+    check_outputs([path], [weights])
     rng, rooms, embedder = np.random.default_rng(SEED), list[Room](), networks(weights).embedder
     while len(rooms) < count:
         room_type, number = random_type(rng), str(len(rooms) + 1)

@@ -7,14 +7,14 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from roomwright.sbm.model import SBM, Config
 from roomwright.sbm.vocabulary import Vocabulary
 from roomwright.sbm.weights import read_weights, save_weights
 
-from ..loop.checkpoints import resume, save_checkpoint
-from ..loop.trainer import Schedule, Trainer, process_group
+from ..loop.checkpoints import checkpoint_of, resume, save_checkpoint
+from ..loop.processes import process_group
+from ..loop.trainer import Losses, Schedule, Trainer
 from ..rooms.real_rooms import peoples_layouts
 from .augment import turned
 from .corpus import Batch, Corpus
@@ -33,7 +33,7 @@ def _pairs(corpora: Corpora, size: int, rng: np.random.Generator) -> Iterator[Pa
     return zip(corpora.placing.batches(size, rng), comparing, strict=False)
 
 
-def _losses(model: SBM, pair: Pair, bfloat16: bool = False) -> dict[str, Tensor]:
+def _losses(model: SBM, pair: Pair, bfloat16: bool = False) -> Losses:
     return losses(model, pair[0], bfloat16) | encoder_losses(model, pair[1], bfloat16)
 
 
@@ -54,6 +54,16 @@ def _people(real_rooms: Path, vocabulary: Vocabulary) -> Corpora:
     )
 
 
+def _endless(
+    folder: Path, people: list[Corpora], vocabulary: Vocabulary, size: int, share: slice, rng: np.random.Generator
+) -> Iterator[Pair]:
+    """Each pass reads the folder anew, so training can start while rooms are still being generated."""
+    while True:
+        shards = split(folder)[1]
+        corpora = Corpora.join([read_shards(shards[share] or shards, vocabulary), *people])
+        yield from ((turned(placing, rng), comparing) for placing, comparing in _pairs(corpora, size, rng))
+
+
 def fit(
     folder: Path,
     weights: Path,
@@ -62,32 +72,26 @@ def fit(
     real_rooms: Path | None = None,
     start: Path | None = None,
     bfloat16: bool = False,
-) -> Iterator[tuple[int, float, dict[str, float]]]:
-    """Yields the step, the training loss and the held-out losses each time that it has saved."""
+) -> Iterator[str]:
+    """Yields a line with the losses each time that it has saved."""
+    held_out, checkpoint = split(folder)[0], checkpoint_of(weights)
     with process_group() as (rank, processes):
         torch.manual_seed(rank)
         model = read_weights(start).model if start else SBM(Vocabulary.current(), config)
-        trainer = Trainer(model, partial(_losses, bfloat16=bfloat16), schedule)
-        checkpoint = weights.with_suffix(".checkpoint")
-        best = resume(trainer, checkpoint) if checkpoint.exists() else math.inf
-        held_out = read_shards([split(folder)[0]], model.vocabulary)
-        tests = list(_pairs(held_out, schedule.batch, np.random.default_rng(0)))
-        people = [_people(real_rooms, model.vocabulary)] if real_rooms else []
-        rng = np.random.default_rng([trainer.step, rank])
-        weights.parent.mkdir(parents=True, exist_ok=True)
-
-        def pairs() -> Iterator[Pair]:
-            """Each pass reads the folder anew, so training can start while rooms are still being generated."""
-            while True:
-                shards = split(folder)[1]
-                corpora = Corpora.join([read_shards(shards[rank::processes] or shards, model.vocabulary), *people])
-                yield from ((turned(own, rng), alike) for own, alike in _pairs(corpora, schedule.batch, rng))
-
-        for loss in trainer.run(pairs()):
+        trainer, vocabulary = Trainer(model, partial(_losses, bfloat16=bfloat16), schedule), model.vocabulary
+        best = resume(trainer, checkpoint, "best") if checkpoint.exists() else math.inf
+        if trainer.step >= schedule.steps:
+            yield f"{checkpoint} has had {trainer.step} steps already; raise --steps, or remove it to start again"
+            return
+        tests = list(_pairs(read_shards([held_out], vocabulary), schedule.batch, np.random.default_rng(0)))
+        people = [_people(real_rooms, vocabulary)] if real_rooms else []
+        share, rng = slice(rank, None, processes), np.random.default_rng([trainer.step, rank])
+        for trained in trainer.run(_endless(folder, people, vocabulary, schedule.batch, share, rng)):
             if rank == 0:
                 found = mean_losses(model, tests)
-                if (total := sum(found.values())) < best:
+                if (total := sum(found.values())) < best or not weights.exists():
                     best = total
                     save_weights(model, weights)
-                save_checkpoint(trainer, best, checkpoint)
-                yield trainer.step, loss, found
+                save_checkpoint(trainer, checkpoint, best=best)
+                heads = ", ".join(f"{name} {loss:.3f}" for name, loss in found.items())
+                yield f"step {trainer.step}: loss {sum(trained.values()):.3f}; held out {total:.3f} ({heads})"

@@ -9,6 +9,7 @@ from joblib import Parallel, delayed
 
 from roomwright.errors import InputError
 from roomwright.files import replacing
+from roomwright.rooms.catalogue import item_of
 from roomwright.rooms.jsonl import read_records
 from roomwright.sbm.vocabulary import Vocabulary
 
@@ -53,6 +54,8 @@ def _tokenise(shard: Path, path: Path, vocabulary: Vocabulary) -> None:
     rooms, rng = [room for _, room in read_records(shard)], np.random.default_rng(list(shard.name.encode()))
     if problem := next((room.problem for room in rooms if room.problem), None):
         raise InputError(f"{shard} cannot be trained on: {problem}")
+    if strange := {e.category for room in rooms for e in room.entities if not item_of(e.category).stands}:
+        raise InputError(f"{shard} is not from `generate`, as it holds a {min(strange)}; for projects, use `finetune`")
     placing = Corpus.of([e for room in rooms for e in designed_examples(room, vocabulary, rng)])
     comparing = Corpus.of([e for room in rooms[::2] for e in views(finished(room), vocabulary, rng)])
     with replacing(path) as scratch, scratch.open("wb") as file:

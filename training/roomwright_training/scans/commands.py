@@ -1,120 +1,140 @@
-"""The `roomwright-train scan` commands. Nothing heavy is imported until one runs."""
+"""The `scan` commands, and `levelling`."""
 
-import argparse
-from functools import partial
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
+from roomwright.errors import InputError
+from roomwright.files import check_outputs, replacing
 
-def add_commands(top: argparse.ArgumentParser) -> None:
-    command = top.add_subparsers(required=True, metavar="COMMAND").add_parser
-    stock = command("stock", help="gather furniture meshes from Sweet Home 3D's libraries")
-    fit = command("fit", help="train on scans that are simulated meanwhile; resumes")
-    controls = command("controls", help="train the paper's controls side by side")
-    simulate = command("simulate", help="write one simulated scan, with its truth beside it as .txt")
-    benchmark = command("benchmark", help="measure on real and simulated scans")
-    for each, run in (
-        (stock, _stock),
-        (fit, _fit),
-        (controls, _controls),
-        (simulate, _simulate),
-        (benchmark, _benchmark),
-    ):
-        each.set_defaults(run=run)
-        if each is not benchmark:
-            each.add_argument("-o", "--output", type=Path, required=True)
-        if each is not stock:
-            each.add_argument(
-                "--rooms", type=Path, nargs="+", default=[], help="files from `generate`, which save time"
-            )
-            each.add_argument("--stock", type=Path, help="the file from `stock`; without it, all shapes are drawn")
-    for each in (fit, controls):
-        each.add_argument("--widest", type=float, default=10, help="metres that scans are cut to (default: 10)")
-    stock.add_argument("folder", type=Path, help="with .sh3f files")
-    for each in (fit, controls):
-        each.add_argument("--minutes", type=float, default=10)
-        each.add_argument("--batch", type=int, default=16, help="scans a step (default: 16)")
-        each.add_argument("--jobs", type=int, default=1, help="processes that simulate (default: 1)")
-        each.add_argument("--rate", type=float, default=4e-3)
-    for each in (fit, controls, simulate):
-        each.add_argument("--seed", type=int, default=0)
-    for each in (fit, controls, benchmark):
-        each.add_argument(
-            "--weights", type=Path, help="to go on from" if each is fit else "instead of the shipped ones"
-        )
-    fit.add_argument("--widths", type=int, nargs=5, default=(48, 96, 144, 160, 160), help="the channels of each level")
-    simulate.add_argument("--sensor", choices=("phone", "laser", "headset", "closed mesh"))
-    simulate.add_argument("--count", type=int, default=3, help="the most rooms (default: 3)")
-    add = benchmark.add_argument
-    add("--checker", type=Path, required=True, help="the folder with score_scan.py")
-    add("--real", type=Path, help="a folder of real scans with their truths and manifest.json")
-    add("--sheet", type=Path, help="draw the results over the real scans, as a .png")
-    add("--simulated", type=int, default=60, help="how many scans to simulate (default: 60)")
-    add("--controls", type=Path, help="the file from `controls`")
-    add("--speed", action="store_true", help="also time one and twenty million points")
+from ..options import Args, Command, Commands, Lines, count, positive, whole
 
-
-def _simulator(args: argparse.Namespace) -> Any:
+if TYPE_CHECKING:
+    from .fit import Budget
     from .simulate import Simulator
 
-    return partial(Simulator.of, args.rooms, args.stock, getattr(args, "widest", 10))
+WIDTHS = (48, 96, 144, 160, 160)
 
 
-def _budget(args: argparse.Namespace) -> Any:
+def add_commands(top: Commands) -> None:
+    summary = "train and measure the scan model; needs the simulate extra"
+    scan = top.add_parser("scan", help=summary, description=summary)
+    commands = scan.add_subparsers(required=True, metavar="COMMAND")
+
+    stock = Command(commands, "stock", _stock, "gather furniture meshes from Sweet Home 3D's libraries")
+    stock.path("folder", "with .sh3f files", "FOLDER")
+    stock.output("the .npz file to write")
+
+    fit = Command(commands, "fit", _fit, "train on scans that are simulated meanwhile; resumes")
+    fit.output("the .safetensors file to write; a .checkpoint lies beside it until the run ends")
+    fit.weights("go on from these, at their widths")
+    fit.add("--widths", type=count, nargs=5, default=WIDTHS, metavar="N", help=f"of each level (default: {WIDTHS})")
+
+    controls = Command(commands, "controls", _controls, "train the paper's controls side by side")
+    controls.output("the .safetensors file to write, for `scan benchmark --controls`")
+    controls.weights()
+
+    simulate = Command(commands, "simulate", _simulate, "write one simulated scan, with its truth beside it as .txt")
+    simulate.output("the .las or .laz file to write")
+    simulate.add("--sensor", choices=("phone", "laser", "headset", "closed mesh"), help="(default: by chance)")
+    simulate.number("--count", 3, "the most rooms")
+
+    benchmark = Command(commands, "benchmark", _benchmark, "measure on real and simulated scans")
+    benchmark.path("--checker", "the folder with score_scan.py", "FOLDER", required=True)
+    benchmark.path("--real", "real scans with their truths and manifest.json", "FOLDER")
+    benchmark.path("--sheet", "draw the results over the real scans, as a .png")
+    benchmark.number("--simulated", 60, "scans to simulate", whole)
+    benchmark.path("--controls", "the file from `scan controls`")
+    benchmark.add("--speed", action="store_true", help="also time one and twenty million points")
+    benchmark.weights()
+
+    for each in (fit, controls):
+        each.number("--minutes", 10, "to train for", positive)
+        each.number("--batch", 16, "scans a step and process")
+        each.number("--jobs", 1, "processes that simulate")
+        each.number("--rate", 0.004, "the learning rate at its height", positive)
+        each.number("--widest", 10, "metres that scans are cut to", positive)
+    for each in (fit, controls, simulate):
+        each.number("--seed", 0, "of the scans", whole)
+    for each in (fit, controls, simulate, benchmark):
+        each.path("--rooms", "files from `generate`, which save time", nargs="+", default=[])
+        each.path("--stock", "the file from `scan stock`; without it, all shapes are drawn")
+
+    levelling = Command(top, "levelling", _levelling, "measure the levelling of scans; needs the simulate extra")
+    levelling.number("--scans", 100, "to simulate")
+    levelling.add("--points", type=count, nargs="*", default=[1_000_000, 20_000_000], metavar="N", help="sizes to time")
+
+
+def _simulator(args: Args) -> "Simulator":
+    from .simulate import Simulator
+
+    return Simulator.of(args.rooms, args.stock, getattr(args, "widest", Simulator.widest))
+
+
+def _budget(args: Args) -> "Budget":
     from .fit import Budget
 
-    return Budget(60 * args.minutes, args.batch, args.jobs, args.rate, args.seed)
+    return Budget(args.minutes, args.batch, args.jobs, args.rate, args.seed)
 
 
-def _model(args: argparse.Namespace) -> Any:
-    from roomwright.networks import scan_model
-
-    return scan_model(args.weights)
-
-
-def _stock(args: argparse.Namespace) -> None:
+def _stock(args: Args) -> Lines:
     from .stock import gather
 
     gather(args.folder, args.output)
+    yield f"Wrote {args.output}"
 
 
-def _fit(args: argparse.Namespace) -> None:
+def _fit(args: Args) -> Lines:
     from roomwright.scan.network import Config
 
     from .fit import fit
 
-    for line in fit(_simulator(args), args.output, _budget(args), Config(tuple(args.widths)), args.weights):
-        print(line, flush=True)
+    return fit(_simulator(args), args.output, _budget(args), Config(tuple(args.widths)), args.weights)
 
 
-def _controls(args: argparse.Namespace) -> None:
+def _controls(args: Args) -> Lines:
+    from roomwright.networks import scan_model
+
     from .controls import fit_controls
 
-    for line in fit_controls(_simulator(args), _model(args), args.output, _budget(args)):
-        print(line, flush=True)
+    check_outputs([args.output], [args.weights, args.stock, *args.rooms])
+    return fit_controls(_simulator(args), scan_model(args.weights), args.output, _budget(args))
 
 
-def _simulate(args: argparse.Namespace) -> None:
+def _simulate(args: Args) -> Lines:
     from roomwright.scan.script import script_of
 
     from .benchmark import write_cloud
 
-    scan = _simulator(args)().scan(args.seed, args.sensor, args.count, whole=True)
+    if args.output.suffix.lower() not in (".las", ".laz"):
+        raise InputError(f"the scan's name must end in .las or .laz, unlike {args.output}")
+    check_outputs([args.output, truth := args.output.with_suffix(".txt")], [])
+    scan = _simulator(args).scan(args.seed, args.sensor, args.count, whole=True)
     write_cloud(scan.points, args.output)
-    args.output.with_suffix(".txt").write_text(script_of(scan.scene), encoding="utf-8")
+    with replacing(truth) as scratch:
+        scratch.write_text(script_of(scan.scene), encoding="utf-8")
+    yield f"Wrote {args.output} and {truth}"
 
 
-def _benchmark(args: argparse.Namespace) -> None:
+def _benchmark(args: Args) -> Lines:
+    from roomwright.networks import scan_model
+
     from . import benchmark
     from .controls import controlled
     from .scoring import Checker
 
-    checker, simulator = Checker(args.checker), _simulator(args)()
+    checker, simulator = Checker(args.checker), _simulator(args)
+    controls = controlled(scan_model(args.weights), args.controls) if args.controls else None
     if args.real:
-        print(benchmark.real_tables(args.real, checker, args.weights, args.sheet), end="\n\n", flush=True)
+        yield benchmark.real_tables(args.real, checker, args.weights, args.sheet) + "\n"
     if scans := [simulator.scan(seed) for seed in range(args.simulated)]:
-        print(benchmark.simulated_table(scans, checker, args.weights), end="\n\n", flush=True)
-        if args.controls:
-            print(benchmark.controls_table(scans, checker, controlled(_model(args), args.controls)), end="\n\n")
+        yield benchmark.simulated_table(scans, checker, args.weights) + "\n"
+        if controls:
+            yield benchmark.controls_table(scans, checker, controls) + "\n"
     if args.speed:
-        print(benchmark.speed_table(simulator, args.weights))
+        yield benchmark.speed_table(simulator, args.weights)
+
+
+def _levelling(args: Args) -> Lines:
+    from .levelling import pose_table, speed_table
+
+    yield pose_table(args.scans) + "\n"
+    yield speed_table(args.points)

@@ -1,22 +1,25 @@
 """The paper's controls: small parsers that learn side by side, from the same batches and one frozen labeller."""
 
 import copy
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 import safetensors.torch
 import torch
+from safetensors import SafetensorError
 from torch import nn
 
-from roomwright.files import replacing
+from roomwright.errors import InputError
 from roomwright.sbm.devices import best_device
 from roomwright.scan.network import ScanModel, stored
 from roomwright.scan.parser import Parser
+from roomwright.weights_file import fill, write_tensors
 
+from ..loop.trainer import Losses
 from .batches import Batch
-from .fit import Budget, Learner, mixed_precision, run
-from .losses import Losses, labeller_losses, parser_losses, total
+from .fit import Budget, ScanTrainer, mixed_precision, train
+from .losses import labeller_losses, parser_losses
 from .simulate import Simulator
 
 WIDTHS, WIDTH = (16, 24, 48, 48, 48), 48
@@ -41,34 +44,37 @@ def _parsers() -> dict[str, Parser]:
     return parsers
 
 
-def fit_controls(make: Callable[[], Simulator], model: ScanModel, output: Path, budget: Budget) -> Iterator[str]:
+class _SideBySide(ScanTrainer):
+    def parts(self) -> Iterable[nn.Module]:
+        return self.model.children()
+
+
+def fit_controls(simulator: Simulator, model: ScanModel, output: Path, budget: Budget) -> Iterator[str]:
     parsers, labeller = _parsers(), copy.deepcopy(model.labeller).to(best_device())
-    together = nn.ModuleDict(parsers).to(best_device())
-    learners = {name: Learner(parser) for name, parser in parsers.items()}
 
-    def learn(batch: Batch, rate: float) -> Losses:
-        # Without steering, which a parser that sees no code could only guess at.
-        with torch.no_grad(), mixed_precision():
-            _, lesson = labeller_losses(labeller(batch.voxels), batch, steering=0)
-        totals = {}
-        for name, parser in parsers.items():
-            with mixed_precision():
-                losses = parser_losses(parser, batch, lesson)
-            losses.pop(CONTROLS[name][1], None)
-            learners[name].learn(losses, rate)
-            totals[name] = total(losses)
-        return totals
+    def objective(_: nn.Module, batch: Batch) -> Losses:
+        with mixed_precision():
+            with torch.no_grad():  # and without steering, which a parser that sees no code could only guess at
+                lesson = labeller_losses(labeller(batch.voxels), batch, steering=0)[1]
+            return {name: _total(parser_losses(parser, batch, lesson), name) for name, parser in parsers.items()}
 
-    for _, line in run(make, budget, learn):
-        with replacing(output) as scratch:
-            scratch.write_bytes(safetensors.torch.save(stored(together)))
+    trainer = _SideBySide(nn.ModuleDict(parsers), objective, budget.schedule())
+    for line in train(trainer, simulator, budget):
+        write_tensors(output, stored(trainer.model))
         yield line
+
+
+def _total(losses: Losses, control: str) -> torch.Tensor:
+    return torch.stack([loss for name, loss in losses.items() if name != CONTROLS[control][1]]).sum()
 
 
 def controlled(model: ScanModel, path: Path) -> dict[str, ScanModel]:
     """`model`, with each control in place of its parser."""
     parsers, models = _parsers(), {}
-    nn.ModuleDict(parsers).eval().requires_grad_(False).load_state_dict(safetensors.torch.load_file(path))
+    try:
+        fill(nn.ModuleDict(parsers), safetensors.torch.load_file(path))
+    except (SafetensorError, RuntimeError) as error:
+        raise InputError(f"{path} is not a file from `roomwright-train scan controls`") from error
     for name, parser in parsers.items():
         models[name] = copy.deepcopy(model)
         models[name].parser = parser

@@ -13,16 +13,14 @@ from roomwright.scan.parser import SECTIONS, Parser, Tokens
 from roomwright.scan.vocabulary import COLOUR_OF, GROUP_OF, SECTION_GROUPS, SECTION_OF
 from roomwright.scan.voxels import Voxels, padded
 
+from ..loop.trainer import Losses
 from .batches import Batch
 
 SEEDS = 14  # simulated clicks a scan
 STEERED = 0.25  # the share of scans that are shown only the clicked objects' colours
 SURFACE_WEIGHTS = (1.5, 0.6, 0.5, 0.8, 2.0, 2.0, 1.5)
-WEIGHTS = {"next": 0.1, "corrected": 0.3, "ratio": 0.1, "budget": 0.05, "entropy": 0.01}  # the others count once
 BUDGET = 1.0  # of a token's routing
 NEVER = -1e4
-
-Losses = dict[str, Tensor]
 
 
 class Lesson(NamedTuple):
@@ -33,10 +31,6 @@ class Lesson(NamedTuple):
     wanted: Tensor  # (B * E,)
     owners: Tensor  # (tokens, sections)
     shares: Tensor  # (tokens, 3): how much of each truly is furniture, wall and opening
-
-
-def total(losses: Losses) -> Tensor:
-    return torch.stack([loss * WEIGHTS.get(name, 1.0) for name, loss in losses.items()]).sum()
 
 
 @cache
@@ -200,7 +194,7 @@ def _script_losses(parser: Parser, tokens: Tokens, batch: Batch, lesson: Lesson)
     fields, categories = decoder.corrected(states, features, fields.detach(), tokens.categories[row].detach())
     truth = batch.boxes[each, order].flatten(0, 1), batch.categories[each, order].flatten()
     misses = _box_loss(fields.flatten(0, 1), categories.flatten(0, 1), at.flatten(0, 1), *truth)
-    return {"next": _mean(following.where(real, 0), real), "corrected": _mean(misses, written.flatten())}
+    return {"next": 0.1 * _mean(following.where(real, 0), real), "corrected": 0.3 * _mean(misses, written.flatten())}
 
 
 def _routing_losses(routing: Tensor | None, shares: Tensor, voxels: Voxels, scenes: int) -> Losses:
@@ -208,7 +202,7 @@ def _routing_losses(routing: Tensor | None, shares: Tensor, voxels: Voxels, scen
     routed, present = (padded(rows, voxels.grids[1].scene, scenes).sum(1) + 1e-3 for rows in (routing, shares))
     predicted, empirical = routed / routed.sum(1, keepdim=True), present / present.sum(1, keepdim=True)
     return {
-        "ratio": F.kl_div(predicted.log(), empirical, reduction="batchmean"),
-        "budget": (routing.sum(1) - BUDGET).square().mean(),
-        "entropy": (predicted * predicted.log()).sum(1).mean(),
+        "ratio": 0.1 * F.kl_div(predicted.log(), empirical, reduction="batchmean"),
+        "budget": 0.05 * (routing.sum(1) - BUDGET).square().mean(),
+        "entropy": 0.01 * (predicted * predicted.log()).sum(1).mean(),
     }

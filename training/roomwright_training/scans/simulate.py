@@ -9,6 +9,7 @@ import numpy as np
 import shapely
 from numpy.random import Generator
 
+from roomwright.errors import InputError
 from roomwright.rooms.jsonl import read_records
 from roomwright.rooms.room import Entity, Room
 from roomwright.scan.scene import Element, Level, Scene
@@ -25,6 +26,7 @@ from .stock import Stock, load_stock
 from .world import World
 
 SENSORS = {"phone": 0.33, "laser": 0.13, "headset": 0.33, "closed mesh": 0.21}
+ROOMY, LARGEST = 9, 75  # m²: most flats begin with a room between these, and none has a larger one
 
 
 class Simulated(NamedTuple):
@@ -45,13 +47,15 @@ class Simulator:
 
     @staticmethod
     def of(shards: list[Path], stock: Path | None, widest: float = 10.0) -> "Simulator":
-        rooms = [room for shard in shards for _, room in read_records(shard) if room.area < 75]
+        rooms = [room for shard in shards for _, room in read_records(shard) if room.area < LARGEST]
+        if shards and not any(room.area > ROOMY and room.shape.is_valid for room in rooms):
+            raise InputError(f"the files hold no room of {ROOMY} to {LARGEST} m²; take them from `generate`")
         return Simulator(rooms, load_stock(stock) if stock else {}, widest)
 
     def _pick(self, rng: Generator, least: float) -> Room:
         while True:
             room = self.rooms[rng.integers(len(self.rooms))] if self.rooms else designed_room(rng, [])
-            if least < room.area < 75 and room.shape.is_valid:
+            if least < room.area < LARGEST and room.shape.is_valid:
                 return room
 
     def scan(self, seed: int, sensor: str | None = None, count: int | None = None, whole: bool = False) -> Simulated:
@@ -59,7 +63,7 @@ class Simulator:
         rng = np.random.default_rng(seed)
         sensor = sensor or str(rng.choice(list(SENSORS), p=list(SENSORS.values())))
         count = count or int(rng.choice([1, 2, 3, 4], p=(0.62, 0.2, 0.1, 0.08)))
-        sizes = iter([9.0 * (rng.random() < 0.75)])
+        sizes = iter([ROOMY * (rng.random() < 0.75)])
         rooms, doorways = flat(rng, lambda: self._pick(rng, next(sizes, 0)), count + (rng.random() < 0.4))
         height, mess = 2.25 + rng.gamma(1.8, 0.25), rng.uniform(0, 1.2)
         rooms = [replace(room, height=min(height, 4.5)) for room in rooms]

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from roomwright.files import replacing
+from roomwright.errors import InputError
+from roomwright.files import check_outputs, replacing
 
 from .soup import Soup, fitted
 
@@ -50,6 +51,7 @@ NAMES = {
     r"radiator": "radiator",
     r"^(hanging light|pendant lamp|ceiling (lamp|fan)|chandelier|fluorescent light|track)": "pendant",
 }
+_NO_CLUTTER = r"cabinet|island|sink|railing|fence|lying|sitting|holding|box$|safe|freezer|workbench|blind|curtain"
 _OUTDOORS = ("Exterior", "Vehicles", "Doors and windows", "Staircases")
 
 
@@ -67,26 +69,25 @@ def _category(name: str, shelf: str, size: np.ndarray) -> str | None:
         return None
     for pattern, category in NAMES.items():
         if re.search(pattern, name):
-            office = shelf == "Office" and category in ("chair", "armchair") and size[0] < 0.7
-            bed = "double bed" if size[0] > 1.25 else "single bed"
-            low = category == "dining table" and size[2] < 0.6
-            small = category == "plant" and size[2] < 0.55
-            return (
-                "office chair" if office
-                else bed if category == "bed"
-                else "coffee table" if low
-                else "small" if small
-                else category
-            )  # fmt: skip
-    if re.search(
-        r"cabinet|island|sink|railing|fence|lying|sitting|holding|box$|safe|freezer|workbench|blind|curtain", name
-    ):
+            return category and _by_size(category, shelf, size)
+    if re.search(_NO_CLUTTER, name) or size.min() < 0.1 or size.max() > 1.9:
         return None
-    return None if size.min() < 0.1 or size.max() > 1.9 else "small" if size.max() < 0.6 else "loose"
+    return "small" if size.max() < 0.6 else "loose"
+
+
+def _by_size(category: str, shelf: str, size: np.ndarray) -> str:
+    width, _, height = size
+    if shelf == "Office" and category in ("chair", "armchair") and width < 0.7:
+        return "office chair"
+    if category == "bed":
+        return "double bed" if width > 1.25 else "single bed"
+    if category == "dining table" and height < 0.6:
+        return "coffee table"
+    return "small" if category == "plant" and height < 0.55 else category
 
 
 def _models(library: Path) -> Iterator[tuple[str, Soup, np.ndarray]]:
-    import trimesh
+    import trimesh  # slow, and the simulator does without it
 
     with zipfile.ZipFile(library) as archive:
         entries: dict[str, dict[str, str]] = defaultdict(dict)
@@ -113,9 +114,14 @@ def _models(library: Path) -> Iterator[tuple[str, Soup, np.ndarray]]:
 
 def gather(folder: Path, path: Path) -> None:
     """Simplify the models of the .sh3f libraries in `folder` into one file."""
-    categories, soups, sizes = zip(
-        *(m for library in sorted(folder.glob("*.sh3f")) for m in _models(library)), strict=True
-    )
+    check_outputs([path], libraries := sorted(folder.glob("*.sh3f")))
+    try:
+        models = [model for library in libraries for model in _models(library)]
+    except (zipfile.BadZipFile, KeyError) as error:
+        raise InputError(f"a library in {folder} is damaged: {error}") from error
+    if not models:
+        raise InputError(f"{folder} has no .sh3f library of furniture; Debian's sweethome3d-furniture brings some")
+    categories, soups, sizes = zip(*models, strict=True)
     packed = np.concatenate([((fitted(soup, 1) + np.array([0.5, 0.5, 0])) * 255).round() for soup in soups])
     with replacing(path) as scratch, scratch.open("wb") as file:
         counts = [len(soup) for soup in soups]
@@ -124,8 +130,12 @@ def gather(folder: Path, path: Path) -> None:
 
 def load_stock(path: Path) -> Stock:
     stock: Stock = defaultdict(list)
-    with np.load(path) as file:
-        soups = np.split(file["soup"].astype(np.float32), file["counts"].cumsum()[:-1])
-        for category, soup, size in zip(file["categories"].tolist(), soups, file["sizes"], strict=True):
-            stock[category].append(Model(fitted(soup, size), size))
+    try:
+        with np.load(path) as file:
+            categories, sizes, counts, packed = (file[name] for name in ("categories", "sizes", "counts", "soup"))
+    except (zipfile.BadZipFile, EOFError, KeyError, ValueError) as error:
+        raise InputError(f"{path} is not a file from `roomwright-train scan stock`") from error
+    soups = np.split(packed.astype(np.float32), counts.cumsum()[:-1])
+    for category, soup, size in zip(categories.tolist(), soups, sizes, strict=True):
+        stock[category].append(Model(fitted(soup, size), size))
     return dict(stock)
