@@ -1,5 +1,6 @@
 """The interpreter that runs the backend, and how to start it."""
 
+import hashlib
 import os
 import subprocess
 import sys
@@ -14,7 +15,6 @@ from .packages import TORCH
 
 VARIABLE = "ROOMWRIGHT_PYTHON"
 REQUIREMENTS = Path(__file__).with_name("requirements.txt")
-WINDOWLESS = getattr(subprocess, "CREATE_NO_WINDOW", 0)  # or Windows opens a console for each process
 
 
 def preferences() -> Any:
@@ -27,6 +27,8 @@ def user_folder() -> Path:
 
 
 def own_folder() -> Path:
+    if sys.platform == "win32":  # within Blender's profile, torch's paths would pass the limit of 260 characters
+        return Path(os.environ["LOCALAPPDATA"], "Roomwright", hashlib.sha256(bytes(user_folder())).hexdigest()[:8])
     return user_folder() / "env"
 
 
@@ -45,20 +47,30 @@ def receipt() -> Path:
     return own_folder() / "installed.txt"
 
 
+def installed() -> str:
+    """The recipe of the finished environment, if there is one."""
+    return receipt().read_text("utf-8") if receipt().is_file() else ""
+
+
+def has_this_python_version() -> bool:
+    """Whether the installed packages suit this Blender, whichever version of it or of the add-on put them there."""
+    return installed().splitlines()[1:2] == recipe().splitlines()[1:2]
+
+
 def named_python() -> str:
     return os.environ.get(VARIABLE) or bpy.path.abspath(preferences().python)
 
 
 def is_ready() -> bool:
-    return bool(named_python()) or (receipt().is_file() and receipt().read_text("utf-8") == recipe())
+    return bool(named_python()) or installed() == recipe()
 
 
-def start(python: str | Path, arguments: list[str], **options: Any) -> subprocess.Popen:
+def start(python: str | Path, arguments: list[str], weights: str = "", **options: Any) -> subprocess.Popen:
     """A Python process that sees the bundled backend, and nothing of Blender's own paths."""
     variables = {name: value for name, value in os.environ.items() if name != "PYTHONHOME"}
     variables |= {"PYTHONPATH": str(Path(__file__).with_name("backend")), "PYTHONSAFEPATH": "1", "PYTHONUTF8": "1"}
-    if weights := preferences().weights:
-        variables["ROOMWRIGHT_WEIGHTS"] = bpy.path.abspath(weights)
+    if weights:
+        variables["ROOMWRIGHT_WEIGHTS"] = weights
     if not bpy.app.online_access:
         variables["HF_HUB_OFFLINE"] = "1"  # SAM's weights are not downloaded then
     try:
@@ -69,8 +81,9 @@ def start(python: str | Path, arguments: list[str], **options: Any) -> subproces
 
 def start_backend(arguments: list[str], **options: Any) -> subprocess.Popen:
     if not is_ready():
-        raise RoomwrightError(f"the backend is not installed: press Install Backend, or set {VARIABLE}")
-    return start(named_python() or own_python(), arguments, **options)
+        state = "out of date" if installed() else "not installed"
+        raise RoomwrightError(f"the backend is {state}: press Install Backend, or set {VARIABLE}")
+    return start(named_python() or own_python(), arguments, bpy.path.abspath(preferences().weights), **options)
 
 
 def last_lines(log: IO[bytes]) -> list[str]:

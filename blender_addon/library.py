@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from roomwright.errors import RoomwrightError
     from roomwright.ifc.piece import FAR, Piece, Pose, Record
+    from roomwright.processes import WINDOWLESS, kill_family
 else:
     from .backend.roomwright.errors import RoomwrightError
     from .backend.roomwright.ifc.piece import FAR, Piece, Pose, Record
+    from .backend.roomwright.processes import WINDOWLESS, kill_family
 
-__all__ = ["FAR", "Piece", "Pose", "Record", "RoomwrightError"]
+__all__ = ["FAR", "WINDOWLESS", "Piece", "Pose", "Record", "RoomwrightError", "kill_family"]

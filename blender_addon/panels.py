@@ -13,6 +13,8 @@ from .progress import status
 from .watch import seen
 
 SCORES = {"Cov": "Coverage", "Nav": "Navigability", "OC": "Overlap"}
+ABSENT = "Roomwright needs PyTorch and a few other packages, which take about 1.5 GB."
+OUTDATED = "The backend's packages must be brought up to date for this version."
 
 
 def say(layout: UILayout, context: Context, text: str, icon: str = "NONE") -> None:
@@ -45,7 +47,7 @@ def draw_backend(layout: UILayout, context: Context) -> None:
         say(layout.box(), context, status.failure, "ERROR")
     if not environment.is_ready():
         if not status.busy:
-            say(layout, context, "Roomwright needs PyTorch and a few other packages, which take about 1.5 GB.", "INFO")
+            say(layout, context, OUTDATED if environment.installed() else ABSENT, "INFO")
         button(layout, "install", icon="IMPORT")
     elif context.area.type == "PREFERENCES" and not environment.named_python():
         button(layout, "install", "Reinstall Backend", "FILE_REFRESH")

@@ -12,10 +12,11 @@ from itertools import count
 from typing import Any
 
 from . import environment
-from .library import RoomwrightError
+from .library import WINDOWLESS, RoomwrightError, kill_family
 from .progress import Job
 
 WAIT = 0.004  # the longest that one look at the pipe may take
+KILLED = -9  # the exit code after SIGKILL
 
 if sys.platform == "win32":
     import _winapi
@@ -40,7 +41,7 @@ class _Worker:
             self.log = stack.enter_context(tempfile.TemporaryFile())
             streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": self.log}
             self.process: Any = environment.start_backend(
-                ["-m", "roomwright.worker"], creationflags=environment.WINDOWLESS, **streams
+                ["-m", "roomwright.worker"], creationflags=WINDOWLESS, start_new_session=True, **streams
             )
             stack.pop_all()
         self.numbers = count()
@@ -58,15 +59,11 @@ class _Worker:
         if self.process.stdout.closed:
             raise RoomwrightError("the worker was stopped")
         if not _can_read(self.process.stdout.fileno()):
+            if self.process.poll() is not None:  # a process that it started may hold the pipe open
+                raise self._death()
             return
         if not (chunk := os.read(self.process.stdout.fileno(), 2**20)):
-            with suppress(subprocess.TimeoutExpired):  # for its own exit code
-                self.process.wait(1)
-            said = "".join(f": {line}" for line in environment.last_lines(self.log)[-1:])
-            self.stop()
-            raise RoomwrightError(
-                f"the worker ended unexpectedly (exit code {self.process.returncode}{said}); it restarts when you retry"
-            )
+            raise self._death()
         self.chunks.append(chunk)
         if b"\n" in chunk:
             *lines, rest = b"".join(self.chunks).split(b"\n")
@@ -76,12 +73,24 @@ class _Worker:
             self.awaited |= {answer["id"]: answer for answer in answers if answer["id"] in self.awaited}
 
     def stop(self) -> None:
-        with suppress(OSError):
-            self.process.stdin.close()
+        if self.log.closed:
+            return
+        kill_family(self.process.pid)
         self.process.kill()
         self.process.wait()
+        with suppress(OSError):
+            self.process.stdin.close()
         self.process.stdout.close()
         self.log.close()
+
+    def _death(self) -> RoomwrightError:
+        with suppress(subprocess.TimeoutExpired):  # for its own exit code
+            self.process.wait(1)
+        said = "".join(f": {line}" for line in environment.last_lines(self.log)[-1:])
+        self.stop()
+        code = self.process.returncode
+        cause = "it was killed, perhaps for lack of memory" if code == KILLED else f"exit code {code}{said}"
+        return RoomwrightError(f"the worker ended unexpectedly ({cause}). Your work is kept: press again to restart it")
 
 
 _worker: _Worker | None = None

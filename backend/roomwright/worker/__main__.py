@@ -8,6 +8,7 @@ import traceback
 from typing import Any
 
 from ..errors import RoomwrightError
+from ..processes import kill_family
 
 
 def main() -> None:
@@ -15,13 +16,14 @@ def main() -> None:
     answers = os.fdopen(os.dup(1), "w", encoding="utf-8")
     os.dup2(2, 1)
     # On Windows, loading a DLL hangs while another thread reads the standard handle itself.
-    source = os.fdopen(os.dup(0), "rb")
+    source = os.fdopen(os.dup(0), "rb", buffering=2**20)  # in few reads, as each must wait for the busy main thread
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
 
     def listen() -> None:
         for line in source:
             requests.put(line)
+        kill_family(os.getpid())
         os._exit(0)
 
     threading.Thread(target=listen, daemon=True).start()
