@@ -54,10 +54,8 @@ def furnish(scope: str, replace: bool) -> Job[str]:
     done = yield from _lay_out(host, due, standing, 0)
     if scope == "ROOM":
         return _outcome(rooms[0], done)
-    before = len(rooms) - len(due)
-    return f"Furnished {len(done)} of {count_of(len(rooms), 'room')}" + f"; {before} had furniture already" * bool(
-        before
-    )
+    said, before = f"Furnished {len(done)} of {count_of(len(rooms), 'room')}", len(rooms) - len(due)
+    return f"{said}; {before} had furniture already" if before else said
 
 
 def show_alternative(step: int) -> Job[str]:
@@ -110,9 +108,7 @@ def ask(piece: str, count: int) -> Job[None]:
     """A count of 0 excludes the piece."""
     yield from fresh_host()
     (room,) = rooms_in("ROOM")
-    name = yield from worker.call("known_piece", name=piece, count=count)
-    wish = room.wishes.get(name) or room.wishes.add()
-    wish.name, wish.count = name, count
+    room.wish((yield from worker.call("known_piece", name=piece, count=count)), count)
 
 
 def set_type(room_type: str) -> Job[None]:
@@ -142,8 +138,7 @@ def map_type(category: str, name: str, library: str, quarters: int) -> Job[str]:
     path = library or (yield from host.file())
     source = {"path": path, "library": bool(library), "schema": stored.facts["schema"]}
     own = yield from worker.call("measure_type", name=name, category=category, quarters=quarters, **source)
-    item = stored.mapped.get(category) or stored.mapped.add()
-    item.name, item.record = category, json.dumps(own)
+    stored.map_type(category, own)
     return f"Each new {category} will be {own['name']}, {size_text(own['size'])}"
 
 

@@ -58,7 +58,10 @@ class JobOperator(bpy.types.Operator):
 
     def _checked(self, context: bpy.types.Context) -> Job[str | None]:
         state.current().check_format()
-        return (yield from self.job(context))
+        said = yield from self.job(context)
+        if "UNDO" in self.bl_options and (host := hosts.current()):
+            host.file_guidance()
+        return said
 
     def _advance(self, deadline: float) -> set[str]:
         try:
@@ -68,6 +71,8 @@ class JobOperator(bpy.types.Operator):
             return self._end("INFO", end.value)
         except RoomwrightError as error:
             return self._end("ERROR", str(error))
+        except OSError as error:
+            return self._end("ERROR", f"{self.bl_label} failed: {error}")
         except Exception as error:
             traceback.print_exc()
             return self._end("ERROR", f"{self.bl_label} failed unexpectedly ({type(error).__name__}: {error})")

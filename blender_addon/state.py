@@ -16,7 +16,7 @@ from bpy.props import (
     StringProperty,
 )
 
-from . import hosts
+from . import guidance, hosts
 from .library import Pose, Record, RoomwrightError
 
 FORMAT = 1
@@ -64,6 +64,10 @@ class RoomItem(bpy.types.PropertyGroup):
         given = {"room_type": self.given_type, "type_source": "given"} if self.given_type else {}
         return parsed(self.surveyed) | given
 
+    def wish(self, piece: str, count: int) -> None:
+        wish = self.wishes.get(piece) or self.wishes.add()
+        wish.name, wish.count = piece, count
+
 
 class TypeItem(bpy.types.PropertyGroup):
     """One of the user's types. In `mapped`, `name` is the category that it stands for."""
@@ -85,10 +89,11 @@ class State(bpy.types.PropertyGroup):
     format: IntProperty(description="The version of what is stored here; 0 while nothing is")
     reading: StringProperty(description="Tells one reading of the model from another")
     survey: StringProperty(description="What holds for the whole model, in JSON", default="{}")
+    filed: StringProperty(description="The user's choices as the IFC file holds them, in JSON", default="{}")
     rooms: CollectionProperty(type=RoomItem)
     active: IntProperty(name="Room", min=0, update=reveal_active)
     seed: IntProperty(name="Seed", description="The same seed gives the same layouts", min=0)
-    preset: EnumProperty(name="Sizes", items=[("metric", "Metric", ""), ("us", "US", "")])
+    preset: EnumProperty(name="Sizes", items=guidance.PRESETS)
     show_overlay: BoolProperty(name="Overlay", description="Show door swings, clearances and paths", default=True)
 
     library: StringProperty(name="Library", description="An IFC file; if empty, the project", subtype="FILE_PATH")
@@ -119,6 +124,17 @@ class State(bpy.types.PropertyGroup):
         if self.format > FORMAT:
             raise RoomwrightError(TOO_NEW)
 
+    def map_type(self, category: str, own: Record) -> None:
+        item = self.mapped.get(category) or self.mapped.add()
+        item.name, item.record = category, json.dumps(own)
+
+    def forget_project(self) -> None:
+        """Of the user's choices, only the types that come from a library hold for the next one."""
+        self.rooms.clear()
+        self.property_unset("filed")
+        for name in [item.name for item in self.mapped if not parsed(item.record)["library"]]:
+            self.mapped.remove(self.mapped.find(name))
+
     def take(self, survey: Record, reading: str) -> None:
         """Hold a new reading. What the user chose for a room stays with it."""
         active = self.room and self.room.name
@@ -134,7 +150,8 @@ class State(bpy.types.PropertyGroup):
             self.rooms.move(self.rooms.find(guid), index)
         if active not in found:
             active = next((room.name for room in self.rooms if room.usual), "")
-        self.survey = json.dumps({key: value for key, value in survey.items() if key != "rooms"})
+        guidance.adopt(self, survey["guidance"])
+        self.survey = json.dumps({key: value for key, value in survey.items() if key not in ("rooms", "guidance")})
         self.format, self.reading = FORMAT, reading
         self.active = max(0, self.rooms.find(active))
 

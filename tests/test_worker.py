@@ -14,7 +14,8 @@ from roomwright import api
 from roomwright.files import ASSETS
 from roomwright.ifc.editor import entity_of
 from roomwright.ifc.exchange import packed, unpacked
-from roomwright.ifc.files import save_model
+from roomwright.ifc.files import open_model, save_model
+from roomwright.ifc.guidance import read_guidance, write_guidance
 from roomwright.ifc.piece import Piece
 from roomwright.rooms.room import Entity, Opening, Room
 from roomwright.worker.layouts import lay_out
@@ -95,6 +96,17 @@ def test_paths_go_around_the_furniture():
     paths = review(brief(pieces=[bed.record]))["paths"]
     assert max(x for path in paths for x, _ in path) > 3.3
     assert not shapely.multilinestrings(paths).intersects(entity_of(bed, 0).footprint)
+
+
+def test_guidance_is_replaced_whole_and_what_is_damaged_is_left_out():
+    model = open_model(HOUSE)
+    before, good = sorted(map(str, model)), {"Room a": {"type": "study", "wishes": {"desk": 2}, "wheelchair": False}}
+    write_guidance(
+        model, good | {"Room b": [], "Room c": good["Room a"] | {"type": "moon"}, "Type sofa": {"guid": "x"}}
+    )
+    assert read_guidance(model) == good
+    write_guidance(model, {})
+    assert sorted(map(str, model)) == before
 
 
 def test_a_project_with_a_library_keeps_its_units(tmp_path):

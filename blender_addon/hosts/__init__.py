@@ -6,7 +6,7 @@ from typing import Protocol
 
 import bpy
 
-from ..library import Piece, Pose, Record
+from ..library import Piece, Record
 from ..progress import Job
 
 
@@ -44,10 +44,13 @@ class Host(Protocol):
 
     def pin(self, objects: list[bpy.types.Object], pinned: bool) -> Job[None]: ...
 
+    def file_guidance(self) -> None:
+        """See to it that the user's choices are saved with the model."""
+
     def save(self, path: str) -> Job[None]: ...
 
-    def add_scan(self, path: str, pose: Pose, scene: Record, source: str, furniture: bool, replace: bool) -> Job[str]:
-        """Build a scene that lies at `pose` in the model, and say what was made. Only a file needs the `path`."""
+    def add_scan(self, path: str, scan: Record) -> Job[str]:
+        """`scan` holds the arguments of `scan_edit.add_scan`. Only a file needs the `path`."""
 
     def show_scanned(self) -> None:
         """Let the user see into the spaces that were made from scans."""

@@ -1,13 +1,14 @@
 """Without Bonsai. Our pieces live in the scene, so Blender's undo covers them, and Save IFC writes them to the file."""
 
+import hashlib
 import json
 import uuid
 from pathlib import Path
 
 import bpy
 
-from .. import floors, state, worker
-from ..library import Piece, Pose, Record
+from .. import floors, guidance, state, worker
+from ..library import Piece, Record, RoomwrightError
 from ..progress import Job, announce, status
 from . import Change, meshes
 
@@ -22,14 +23,15 @@ _written: list[str] = []  # digests of what was saved since Blender started, whi
 
 def open_file(path: str) -> Job[None]:
     announce(f"Reading {Path(path).name}")
+    digest = _digest(path)
     opened = yield from worker.call("open_file", path=path)
     pieces, levels = list(map(Piece.of, opened.pop("pieces"))), opened.pop("levels")
     looks = yield from _fetch(pieces, path, {})
     # Nothing is left that can fail or be cancelled, so the model that was open can go.
     stored = state.current()
     meshes.remove([obj for obj in bpy.context.scene.objects if PIECE in obj or SHELL in obj])
-    stored.rooms.clear()
-    stored.take(opened | {"source": path}, uuid.uuid4().hex)
+    stored.forget_project()
+    stored.take(opened | {"source": path, "digest": digest}, uuid.uuid4().hex)
     _collection().name = Path(path).name
     lowest = min((room.record["elevation"] for room in stored.rooms), default=0) - 1000
     for number, level in enumerate(levels, 1):
@@ -80,31 +82,16 @@ def pin(objects: list[bpy.types.Object], pinned: bool) -> Job[None]:
         obj[PIECE] = json.dumps(piece(obj).with_pin(pinned).record)
 
 
+def file_guidance() -> None:
+    """Save IFC does."""
+
+
 def save(path: str) -> Job[None]:
-    stored = state.current()
-    # The original before its copies, which are new pieces.
-    ordered = sorted(objects(), key=lambda obj: obj.session_uid)
-    pieces = [(floors.room_of(obj) or obj.get(ROOM), piece(obj).record) for obj in ordered]
-    used = {room for room, _ in pieces}
-    announce(f"Writing {Path(path).name}")
-    status.stoppable = False  # or the user could not tell whether it was saved
-    digest = yield from worker.call(
-        "save_file",
-        source=stored.facts["source"],
-        target=path,
-        digests=[stored.facts["digest"], *_written],
-        rooms=[room.record for room in stored.rooms if room.name in used],
-        pieces=pieces,
-    )
-    _written.append(digest)
-    if Path(path).samefile(stored.facts["source"]):
-        stored.survey = json.dumps(stored.facts | {"digest": digest})
+    yield from _write(path, None)
 
 
-def add_scan(path: str, pose: Pose, scene: Record, source: str, furniture: bool, replace: bool) -> Job[str]:
-    yield from save(path)
-    scan = {"scene": scene, "source": source, "furniture": furniture, "replace": replace}
-    built = yield from worker.call("build_scan", path=path, pose=pose, **scan)
+def add_scan(path: str, scan: Record) -> Job[str]:
+    built = yield from _write(path, scan)
     yield from open_file(path)
     return built
 
@@ -126,6 +113,38 @@ def reveal(elevation: float) -> None:
             hidden = obj[SHELL] > elevation - 0.1 if SHELL in obj else floors.room_of(obj) in overhead
             if obj.hide_get() != hidden:
                 obj.hide_set(hidden)
+
+
+def _write(path: str, scan: Record | None) -> Job[str]:
+    """The opened file with the scene's pieces. Returns what was built of the `scan`."""
+    stored = state.current()
+    source = stored.facts["source"]
+    over_source = Path(path).is_file() and Path(source).is_file() and Path(path).samefile(source)
+    if over_source and _digest(path) not in (stored.facts["digest"], *_written):
+        raise RoomwrightError(f"{path} has changed since it was opened; save under another name")
+    pieces = []
+    for obj in sorted(objects(), key=lambda obj: obj.session_uid):  # the original before its copies, which are new
+        pieces.append((floors.room_of(obj) or obj.get(ROOM), piece(obj).record))
+        yield
+    used = {room for room, _ in pieces}
+    content = {"rooms": [room.record for room in stored.rooms if room.name in used], "pieces": pieces, "scan": scan}
+    announce(f"Writing {Path(path).name}")
+    status.stoppable = False  # or the user could not tell whether it was saved
+    try:
+        return (
+            yield from worker.call(
+                "save_file", source=source, target=path, guidance=guidance.gathered(stored), **content
+            )
+        )
+    finally:
+        if over_source:  # even a worker that died may have written it
+            _written.append(_digest(path))
+            stored.survey = json.dumps(stored.facts | {"digest": _written[-1]})
+
+
+def _digest(path: str) -> str:
+    with Path(path).open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def _fetch(pieces: list[Piece], source: str, known: dict[str, bpy.types.Mesh]) -> Job[dict[str, Record]]:

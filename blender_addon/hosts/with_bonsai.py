@@ -1,5 +1,6 @@
 """With Bonsai. Pieces go into its live file, inside its undo, and the worker reads the rooms from a copy."""
 
+import json
 import uuid
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -8,19 +9,20 @@ import bpy
 import numpy as np
 from bonsai import tool
 
-from .. import floors, state, worker
+from .. import floors, guidance, state, worker
 from ..library import Piece, Pose, Record, RoomwrightError
 from ..progress import Job, T, announce, counted, status
 from . import Change
 from .bonsai_objects import Objects
+from .bonsai_save import save_project
 from .bonsai_undo import last_foreign_edit, undo_step
 
 if TYPE_CHECKING:
-    from roomwright.ifc import authoring, editor, exchange, furniture, scanned
-    from roomwright.ifc.scanned import earlier
+    from roomwright.ifc import authoring, editor, exchange, furniture, scan_edit
+    from roomwright.ifc.guidance import write_guidance
 else:
-    from ..backend.roomwright.ifc import authoring, editor, exchange, furniture, scanned
-    from ..backend.roomwright.ifc.scanned import earlier
+    from ..backend.roomwright.ifc import authoring, editor, exchange, furniture, scan_edit
+    from ..backend.roomwright.ifc.guidance import write_guidance
 
 BATCH = 12  # pieces written or removed between two redraws
 
@@ -116,33 +118,37 @@ def pin(objects: list[bpy.types.Object], pinned: bool) -> Job[None]:
             writer.pin(changed)
 
 
+def file_guidance() -> None:
+    stored, model = state.current(), tool.Ifc.get()
+    is_read = _read.get("reading") == stored.reading and _read["stamp"][0] is model
+    if is_read and (chosen := guidance.gathered(stored)) != json.loads(stored.filed):
+        with undo_step(Objects(model)):
+            write_guidance(model, chosen)
+        stored.filed = json.dumps(chosen)
+
+
 def save(path: str) -> Job[None]:
-    if Path(path).suffix not in (".ifc", ".ifczip"):
-        raise RoomwrightError(f"cannot tell what to write to {path}: its name must end in .ifc or .ifczip")
-    if not Path(path).parent.is_dir():
-        raise RoomwrightError(f"cannot write {path}: its folder does not exist")
     yield
     bpy.context.view_layer.update()
-    bpy.ops.bim.save_project(filepath=path, should_save_as=True)
+    file_guidance()
+    save_project(Path(path))
 
 
-def add_scan(path: str, pose: Pose, scene: Record, source: str, furniture: bool, replace: bool) -> Job[str]:
-    model, found = tool.Ifc.get(), exchange.unpacked_scene(scene).moved(pose.angle, pose[:3])
+def add_scan(path: str, scan: Record) -> Job[str]:
+    model = tool.Ifc.get()
     shown = Objects(model)
     announce("Building", 0.1)
     yield
     with undo_step(shown):
-        if replace:
-            earlier.remove_scanned(model, source, shown.release)
         before = {product.id() for product in model.by_type("IfcProduct")}
-        built = scanned.add_scene(model, found, source=source, furniture=furniture)
+        built = scan_edit.add_scan(model, **scan, notify=shown.release)
         new = [p for p in model.by_type("IfcProduct") if p.id() not in before and not p.is_a("IfcOpeningElement")]
         for some in counted("Making the objects, step", _batches(sorted(new, key=lambda product: product.id()))):
             shown.show_products(some)
             yield
     status.stoppable = False  # it is built, and only the rooms are left to read
     bpy.ops.bim.import_spatial_decomposition()  # Bonsai's list of storeys
-    return str(built)
+    return built
 
 
 def show_scanned() -> None:

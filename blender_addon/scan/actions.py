@@ -50,6 +50,7 @@ def load() -> Job[str]:
     cloud, facts = Cloud.of(source, loaded), loaded["facts"] | {"name": stored.named}
     if any(facts[key] != stored.facts.get(key) for key in ("found", "count", "middle")):
         stored.take({"elements": [], "levels": facts["levels"]}, [])
+        stored.deleted.clear()
         stored.storey, stored.show_results = 0, True
     stored.format, stored.loaded, stored.code, stored.show_cloud = state.FORMAT, json.dumps(facts), False, True
     memory.keep(cloud)
@@ -67,12 +68,15 @@ def show_colours(code: bool) -> Job[None]:
     stored.code, stored.show_cloud = code, True
 
 
-def predict() -> Job[str]:
-    """What the user clicked or corrected stays."""
+def predict(restore: bool) -> Job[str]:
+    """What the user clicked or corrected stays, and so does a deletion unless `restore`."""
     stored, source = state.current(), _cloud().source
+    unwanted = [] if restore else [result.record for result in stored.deleted]
+    kept, deleted = ({"elements": elements, "levels": []} for elements in (stored.theirs(), unwanted))
     announce("Predicting")
-    answer = yield from worker.call("predict_scan", source=source, kept={"elements": stored.theirs(), "levels": []})
-    stored.take(**answer)
+    stored.take(**(yield from worker.call("predict_scan", source=source, kept=kept, deleted=deleted)))
+    if restore:
+        stored.deleted.clear()
     stored.show_results = True
     return f"Found {summary() or 'nothing'}"
 
@@ -123,6 +127,7 @@ def delete() -> Job[str]:
     stored, doomed = state.current(), _chosen()
     name = stored.results[stored.active].name
     for index in reversed(doomed):
+        stored.reject(index)
         stored.results.remove(index)
     stored.active, stored.click = -1, ""
     return f"Deleted the {name}"
@@ -134,6 +139,7 @@ def relabel(label: str) -> Job[None]:
     if stored.results[stored.active].record["kind"] == "wall":
         raise RoomwrightError("a wall can only be deleted")
     for index in reversed(chosen):
+        stored.reject(index)
         if label in OPENINGS or index == stored.active:
             stored.results[index].take(_relabelled(stored.results[index].record, label), True)
         else:  # a piece has no other side
@@ -175,18 +181,18 @@ def create_bim(path: str, furniture: bool, into_model: bool, replace: bool) -> J
         raise RoomwrightError("there is nothing to build: press Predict first")
     if not path and not hosts.bonsai_has_model():
         raise RoomwrightError("name the IFC file to write")
-    scan = {"scene": stored.scene, "source": stored.facts["name"], "furniture": furniture, "replace": replace}
+    scan = {"scene": stored.scene, "source": stored.facts["name"], "furniture": furniture}
     if host and (into_model or hosts.bonsai_has_model()):
         yield from host.refresh()
         if stored.in_model is None:
             raise RoomwrightError(
                 "the scan lies over 10 km from the open model: georeference that, or start a new file for the scan"
             )
-        built = yield from host.add_scan(path, stored.in_model, **scan)
+        built = yield from host.add_scan(path, scan | {"pose": stored.in_model, "replace": replace})
     else:
         announce(f"Writing {Path(path).name}")
         status.stoppable = False  # or the user could not tell whether it was written
-        built = yield from worker.call("build_scan", path=path, pose=None, **scan)
+        built = yield from worker.call("write_scan", path=path, **scan)
         yield from actions.open_ifc(path)
     yield from actions.read_rooms()
     (yield from actions.fresh_host()).show_scanned()

@@ -81,12 +81,17 @@ class ShowColours(_ScanOperator):
 
 
 class Predict(_ScanOperator):
-    """Find the walls, doors, windows and furniture. What you clicked or corrected stays"""
-
     bl_idname, bl_label = "roomwright.predict", "Predict"
+    restore: BoolProperty(name="Restore", description="Bring back the results that were deleted", options=FRESH)
+
+    @classmethod
+    def description(cls, context: Context, properties: Any) -> str:
+        if properties.restore:
+            return "Predict, and bring back the results that you deleted"
+        return "Find the walls, doors, windows and furniture. Your clicks, corrections and deletions stay"
 
     def work(self, context: Context) -> Job[str]:
-        return actions.predict()
+        return actions.predict(self.restore)
 
 
 class ClickAt(_ScanOperator):

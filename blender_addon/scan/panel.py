@@ -55,6 +55,8 @@ def _draw_steering(layout: UILayout, stored: state.ScanState) -> None:
     main = layout.row(align=True)
     main.scale_y = 1.5
     button(main, "predict", icon="SHADERFX")
+    if stored.deleted:
+        button(main, "predict", "", "LOOP_BACK", restore=True)
     main.operator("roomwright.click_objects", icon="RESTRICT_SELECT_OFF", depress=clicking.tool.active)
     if clicking.tool.active or stored.click:
         column = layout.column(align=True)

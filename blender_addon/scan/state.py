@@ -70,6 +70,7 @@ class ScanState(bpy.types.PropertyGroup):
     floor: FloatProperty(name="Floor At", description="In metres, in the cloud's own coordinates")
 
     results: CollectionProperty(type=Result)
+    deleted: CollectionProperty(type=Result)  # which Predict must not bring back
     levels: StringProperty(description="The storeys of the results, in JSON", default="[]")
     active: IntProperty(name="Result", default=-1, min=-1, update=_redraw)
     click: StringProperty(description="The last click and the results before it, in JSON")
@@ -167,6 +168,10 @@ class ScanState(bpy.types.PropertyGroup):
         for element in scene["elements"]:
             self.results.add().take(element, element in theirs)
         self.levels, self.active, self.click = json.dumps(scene["levels"]), -1, ""
+
+    def reject(self, index: int) -> None:
+        """Note that the user does not want a result as it is."""
+        self.deleted.add().take(self.results[index].record, False)
 
     def theirs(self) -> list[Record]:
         return [result.record for result in self.results if result.theirs]

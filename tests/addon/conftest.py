@@ -57,9 +57,8 @@ def shared():
 
 def pytest_generate_tests(metafunc):
     if "host" in metafunc.fixturenames:
-        metafunc.parametrize(
-            "host", getattr(metafunc.module, "HOSTS", ("alone", "bonsai")), indirect=True, scope="session"
-        )
+        only = metafunc.definition.get_closest_marker("only_host")
+        metafunc.parametrize("host", only.args if only else ("alone", "bonsai"), indirect=True, scope="session")
 
 
 @pytest.hookimpl(trylast=True)

@@ -38,6 +38,13 @@ def module(name):
     return importlib.import_module(f"{PACKAGE}.{name}")
 
 
+def in_fresh_blender(code):
+    """With the same profile, and so the same installed zip."""
+    start = "import bpy, addon_utils, sys\nbefore = set(sys.modules)\n"
+    script = f"{start}addon_utils.enable('{PACKAGE}', default_set=True)\n{code}"
+    return subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=120, check=False)
+
+
 def press(operator, **options):
     """As a button does, with a step of undo."""
     return getattr(bpy.ops.roomwright, operator)("EXEC_DEFAULT", True, **options)

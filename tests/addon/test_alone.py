@@ -19,7 +19,7 @@ from studio import (
     stored,
 )
 
-HOSTS = ("alone",)
+pytestmark = pytest.mark.only_host("alone")
 
 
 def guids(path):

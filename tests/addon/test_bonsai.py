@@ -9,7 +9,7 @@ import pytest
 import test_scan_panel
 from studio import census, choose, layout, module, move, objects, open_model, press, select, settle, stored
 
-HOSTS = ("bonsai",)
+pytestmark = pytest.mark.only_host("bonsai")
 
 
 @pytest.fixture
@@ -84,9 +84,9 @@ def test_a_failure_midway_leaves_all_as_it_was(bedroom, monkeypatch, step):
             raise OSError("out of luck")
         return calls[-1]
 
+    press("set_type", room_type="office")
     before, placed = census(), layout()
     monkeypatch.setattr(shown, step, failing)
-    press("set_type", room_type="office")
     with pytest.raises(RuntimeError, match="out of luck"):
         press("furnish", scope="ROOM")
     assert (census(), layout()) == (before, placed)

@@ -1,27 +1,20 @@
-"""The zip, the worker's life, the installer and the headless command."""
+"""The zip, the installer and the headless command."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
 import sys
-import time
 import zipfile
 from pathlib import Path
 
 import addon_utils
 import bpy
 import pytest
-from studio import HOUSE, PACKAGE, PYTHON, ROOT, census, choose, layout, module, open_model, press, saved_layout
+from studio import HOUSE, PACKAGE, PYTHON, ROOT, in_fresh_blender, layout, module, open_model, press, saved_layout
 
-HOSTS = ("alone",)
-
-
-def in_fresh_blender(code):
-    """With the same profile, and so the same installed zip."""
-    start = "import bpy, addon_utils, sys\nbefore = set(sys.modules)\n"
-    script = f"{start}addon_utils.enable('{PACKAGE}', default_set=True)\n{code}"
-    return subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=120, check=False)
+pytestmark = pytest.mark.only_host("alone")
 
 
 @pytest.fixture
@@ -69,35 +62,6 @@ def test_disabling_ends_the_worker_and_enabling_works_again(bedroom):
     assert layout() == []
 
 
-def test_the_worker_ends_when_blender_is_killed():
-    done = in_fresh_blender(
-        f"import os\nbpy.ops.roomwright.open_ifc(filepath={str(HOUSE)!r})\n"
-        f"print('pid', sys.modules['{PACKAGE}.worker']._worker.process.pid, flush=True)\nos._exit(9)"
-    )
-    pid = done.stdout.rpartition("pid ")[2].strip()
-
-    def lives():
-        state = subprocess.run(["ps", "-o", "stat=", "-p", pid], capture_output=True, text=True, check=False).stdout
-        return state.strip()[:1] not in ("", "Z")
-
-    assert pid.isdigit()
-    for _ in range(300):
-        if lives():
-            time.sleep(0.1)
-    assert not lives()
-
-
-def test_a_worker_that_dies_at_work_is_reported_and_restarts(house, monkeypatch):
-    choose("main bedroom")
-    before, worker = census(), module("worker")
-    with monkeypatch.context() as patch, pytest.raises(RuntimeError, match="worker ended unexpectedly"):
-        patch.setattr(worker._Worker, "send", lambda self, *request: self.process.kill())
-        press("furnish", scope="ROOM")
-    assert census() == before
-    press("furnish", scope="ROOM")
-    assert layout()
-
-
 def test_an_interpreter_without_the_packages_is_named(host, preferences):
     preferences.python = "/absent/python"
     with pytest.raises(RuntimeError, match="Cannot run /absent/python"):
@@ -119,21 +83,45 @@ def test_the_installer_respects_offline_mode(preferences):
     assert not module("environment").own_folder().exists()
 
 
-def test_a_failed_install_says_why_and_is_not_taken_for_finished(preferences, tmp_path):
-    (tmp_path / "other-1.0-py3-none-any.whl").touch()
-    preferences.wheels = str(tmp_path)
-    with pytest.raises(RuntimeError, match=r"Installing PyTorch failed. ERROR: .*torch"):
-        bpy.ops.roomwright.install()
-    assert not module("environment").is_ready()
+def pretend_installed(recipe):
+    """An environment that was built from `recipe`. Returns a file that stands for its packages."""
+    environment = module("environment")
+    environment.own_folder().mkdir(parents=True)
+    environment.receipt().write_text(recipe, "utf-8")
+    (packages := environment.own_folder() / "packages").touch()
+    return packages
 
 
-def test_the_headless_install_reports_its_steps_and_its_failure(preferences, tmp_path, capsys):
+@pytest.fixture
+def no_torch(preferences, tmp_path):
     (tmp_path / "other-1.0-py3-none-any.whl").touch()
     preferences.wheels = str(tmp_path)
+
+
+def test_a_failed_reinstall_says_why_and_keeps_the_backend_that_worked(no_torch, capsys):
+    environment = module("environment")
+    packages = pretend_installed(environment.recipe())
     assert module("command").run(["install"]) == 1
     printed = capsys.readouterr()
     assert printed.out == "Creating the environment\nInstalling PyTorch\n"
-    assert printed.err.startswith("roomwright: Installing PyTorch failed")
+    assert re.match("roomwright: Installing PyTorch failed. ERROR: .*torch", printed.err)
+    assert environment.is_ready()
+    assert sorted(environment.own_folder().iterdir()) == [environment.receipt(), packages]
+
+
+@pytest.mark.parametrize(("line", "kept"), [(0, True), (1, False), (3, True)], ids=["blender", "python", "add-on"])
+def test_an_older_backend_keeps_the_packages_that_suit_and_a_cancelled_install_leaves_none(no_torch, line, kept):
+    environment = module("environment")
+    recipe = environment.recipe().splitlines(keepends=True)
+    recipe[line] = "older\n"
+    packages = pretend_installed("".join(recipe))
+    with pytest.raises(module("library").RoomwrightError, match="out of date: press Install Backend"):
+        environment.start_backend([])
+    next(job := module("installer").install())
+    assert (packages.exists(), environment.is_ready()) == (kept, False)
+    job.close()
+    assert not environment.is_ready()
+    assert not packages.exists()
 
 
 def test_an_index_that_cannot_be_reached_is_named_as_the_cause(preferences, monkeypatch):
@@ -150,6 +138,7 @@ def test_an_index_that_cannot_be_reached_is_named_as_the_cause(preferences, monk
                 bpy.ops.roomwright.install()
         finally:
             bpy.context.preferences.system.use_online_access = False
+    assert not module("environment").own_folder().exists()
 
 
 @pytest.mark.skipif(not os.environ.get("ROOMWRIGHT_TEST_INSTALL"), reason="slow; set ROOMWRIGHT_TEST_INSTALL=1")

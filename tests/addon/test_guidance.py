@@ -73,6 +73,29 @@ def test_a_pin_is_kept_in_the_file(bedroom, tmp_path):
     assert [category for category, *_ in layout()] == ["double bed"]
 
 
+def test_room_types_wishes_and_type_choices_are_kept_in_the_file(host, models, tmp_path):
+    open_model(models / "bedroom.ifc")
+    empty = census()
+    press("set_type", room_type="study")
+    bpy.ops.ed.undo()
+    assert census() == empty
+    press("set_type", room_type="living room")
+    press("ask", piece="armchair", count=2)
+    press("exclude", piece="plant")
+    press("map_type", category="double bed", type="Studio double bed", front="+X")
+    stored().room.wheelchair, stored().preset = True, "us"
+    chosen = module("actions").brief(stored().room, [])
+    press("save_ifc", filepath=str(tmp_path / "out.ifc"))
+    open_model(tmp_path / "out.ifc")
+    assert module("actions").brief(stored().room, []) == chosen
+
+    press("set_type", room_type="")
+    press("forget", what="TYPE", name="double bed")
+    press("save_ifc", filepath=str(tmp_path / "out.ifc"))
+    open_model(tmp_path / "out.ifc")
+    assert (stored().room.record["room_type"], len(stored().room.wishes), len(stored().mapped)) == ("bedroom", 2, 0)
+
+
 def test_asking_for_a_count_and_excluding(house):
     choose("living room")
     press("set_type", room_type="office")

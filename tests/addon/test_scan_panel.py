@@ -114,6 +114,23 @@ class TestWithoutAModel:
             bpy.ops.ed.undo()
         assert (len(scan().results), scan().theirs()) == (count - 1, [])
 
+    def test_predict_brings_back_what_was_deleted_or_relabelled_only_when_asked(self):
+        load()
+        press("predict")
+        predicted = scan().scene
+        for kind in ("furniture", "wall"):
+            choose(kind)
+            press("delete_result")
+        choose("door")
+        press("relabel", label="mirror")
+        corrected = Counter(result.name for result in scan().results)
+        press("predict")
+        assert Counter(result.name for result in scan().results) == corrected
+        scan().active = [result.theirs for result in scan().results].index(True)
+        press("delete_result")
+        press("predict", restore=True)
+        assert scan().scene == predicted
+
     def test_the_ceiling_is_cut_away_for_the_mouse_too(self):
         load()
         level, middle = scan().facts["levels"][0], element("furniture", *scan().facts["middle"], [1, 1, 1], 0)

@@ -98,8 +98,8 @@ def test_furnishing_a_storey_leaves_furnished_rooms_and_other_storeys(host, mode
 @pytest.mark.parametrize("name", ["far", "feet", "spaceless", "stray"])
 def test_pieces_land_in_their_room_in_awkward_models(host, models, tmp_path, name):
     open_model(models / f"{name}.ifc")
-    empty = census()
     press("set_type", room_type="bedroom")
+    empty = census()
     press("furnish", scope="ROOM")
     assert max(obj.location.length for obj in objects()) < 100
     bpy.ops.ed.undo()

@@ -48,6 +48,12 @@ def drawn(*kinds):
     return sheet.said
 
 
+def listed(kind, data, name):
+    """The items that a list shows."""
+    flags, _ = kind.filter_items(SimpleNamespace(filter_name="", bitflag_filter_item=1), view(), data, name)
+    return [item for item, flag in zip(getattr(data, name), flags, strict=True) if flag]
+
+
 def sidebar():
     """Every text and icon."""
     settle()

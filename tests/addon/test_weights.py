@@ -3,7 +3,7 @@
 import pytest
 from studio import ROOT, choose, layout, module, press
 
-HOSTS = ("alone",)
+pytestmark = pytest.mark.only_host("alone")
 
 
 def test_the_worker_takes_the_weights_that_the_preference_names(house, tmp_path):

@@ -23,7 +23,7 @@ CALLS: dict[str, Callable[..., Any]] = {
         scans.colour_code,
         scans.predict_scan,
         scans.click_scan,
-        scans.build_scan,
+        scans.write_scan,
         similar.find_similar,
         similar.reuse_layout,
         similar.add_to_library,

@@ -1,6 +1,5 @@
 """Whole models: reading Bonsai's, and opening and saving a file where there is no Bonsai."""
 
-import hashlib
 import math
 from collections import defaultdict
 from collections.abc import Sequence
@@ -13,15 +12,17 @@ import ifcopenshell.util.geolocation
 import ifcopenshell.util.unit
 import numpy as np
 
-from ..errors import InputError, OutputError
+from ..errors import InputError
 from ..ifc.authoring import upright
 from ..ifc.copies import own_types_in
 from ..ifc.editor import Editor
 from ..ifc.exchange import packed, unpacked
 from ..ifc.files import check_name, open_model, save_model
+from ..ifc.guidance import read_guidance, write_guidance
 from ..ifc.meshes import UNREADABLE
 from ..ifc.piece import FAR, Piece, Pose, Record
 from ..ifc.read import Survey, read_rooms
+from ..ifc.scan_edit import add_scan
 from ..rooms.programmes import programme_for
 from ..rooms.room import Room
 from .layouts import choices
@@ -52,7 +53,6 @@ def open_file(path: str) -> Record:
         level = int(np.searchsorted(np.add(floors, OVERHEAD), mesh.vertices[:, 2].min()))
         levels[level].append(mesh.moved(upright(*origin.inverse())))
     return _survey_record(model, survey) | {
-        "digest": _digest(Path(path)),
         "origin": origin,
         "pieces": [piece.record for piece in pieces],
         "levels": [
@@ -63,17 +63,27 @@ def open_file(path: str) -> Record:
 
 
 def save_file(
-    source: str, target: str, digests: list[str], rooms: list[Record], pieces: list[tuple[str, Record]]
+    source: str,
+    target: str,
+    rooms: list[Record],
+    pieces: list[tuple[str, Record]],
+    guidance: Record,
+    scan: Record | None,
 ) -> str:
-    """Write `source` to `target` with just these pieces of ours, each given with its room's id. Returns its digest.
+    """Write `source` to `target` with just these pieces of ours, each given with its room's id.
 
-    `digests` are those of the versions of `source` that may be overwritten.
+    `scan` holds the arguments of `add_scan`. Returns what was built of it.
     """
-    path = Path(target)
-    check_name(path)
+    check_name(Path(target))
     model = open_model(Path(source))
-    if path.exists() and path.samefile(source) and _digest(path) not in digests:
-        raise OutputError(f"{path} has changed since it was opened; save under another name")
+    _set_pieces(model, rooms, pieces)
+    write_guidance(model, guidance)
+    built = add_scan(model, **scan) if scan else ""
+    save_model(model, Path(target))
+    return built
+
+
+def _set_pieces(model: ifcopenshell.file, rooms: list[Record], pieces: list[tuple[str, Record]]) -> None:
     editor, by_id = Editor(model), {room["id"]: unpacked(room) for room in rooms}
     absent, new = {piece.guid: piece for piece in editor.pieces()}, defaultdict(list)
     for room_id, piece in ((room_id, Piece.of(record)) for room_id, record in pieces):
@@ -89,8 +99,6 @@ def save_file(
         if room_id not in by_id:
             raise InputError(f"a {some[0].category} stands in no room; move it into one, or delete it")
         editor.place(by_id[room_id], some)
-    save_model(model, path)
-    return _digest(path)
 
 
 def _survey_record(model: ifcopenshell.file, survey: Survey) -> Record:
@@ -100,7 +108,7 @@ def _survey_record(model: ifcopenshell.file, survey: Survey) -> Record:
     ]
     own = {guid: asdict(kind) for room in survey.rooms for guid, kind in own_types_in(model, room.bare).items()}
     facts = {"notes": survey.notes, "schema": model.schema, "on_map": _on_map(model)}
-    return facts | {"rooms": rooms, "choices": choices(), "own_types": own}
+    return facts | {"rooms": rooms, "choices": choices(), "own_types": own, "guidance": read_guidance(model)}
 
 
 def _on_map(model: ifcopenshell.file) -> Pose:
@@ -122,8 +130,3 @@ def _origin(rooms: Sequence[Room], meshes: Sequence[Mesh]) -> Pose:
     points = [(*room.polygon[0], room.elevation) for room in rooms if room.polygon] or [m.vertices[0] for m in meshes]
     middle = np.median(points, axis=0).round() if points else np.zeros(3)
     return Pose(*middle.tolist()) if np.abs(middle).max() > FAR else Pose()
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()

@@ -1,28 +1,27 @@
 """Scans: showing one, predicting its elements, steering by clicks, and building the result."""
 
 import json
+import math
 from base64 import b64encode
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import lru_cache
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..ifc.exchange import unpacked_scene
-from ..ifc.files import check_name, open_model, save_model
 from ..ifc.piece import Record
-from ..ifc.scanned import add_scene, write_scene
-from ..ifc.scanned.earlier import remove_scanned
+from ..ifc.scanned import write_scene
 from ..rooms.catalogue import catalogue
 from ..scan.cloud import some
-from ..scan.scene import Kind, with_clicked
+from ..scan.scene import Element, Kind, shared_volume, with_clicked
 from ..scan.vocabulary import COLOUR_OF, FURNITURE
 
 if TYPE_CHECKING:
     from ..scan.scan import Scan
 
 MOST_SHOWN = 2_000_000
+SAME = 0.25  # two elements that share this much of their volume are one
 
 
 def load_scan(source: Record) -> Record:
@@ -54,9 +53,13 @@ def colour_code(source: Record) -> str:
     return _encoded((255 * np.array(COLOUR_OF, np.uint8))[scan.groups[_shown(scan)]])
 
 
-def predict_scan(source: Record, kept: Record) -> Record:
-    """The elements of the scene `kept` take the place of what duplicates them, and come back as `theirs`."""
-    scene, theirs = _scan(source).predict(), []
+def predict_scan(source: Record, kept: Record, deleted: Record) -> Record:
+    """Without what repeats an element of the scene `deleted`.
+
+    The elements of the scene `kept` take the place of what duplicates them, and come back as `theirs`.
+    """
+    scene, unwanted, theirs = _scan(source).predict(), unpacked_scene(deleted).elements, []
+    scene = replace(scene, elements=tuple(e for e in scene.elements if not any(_is_same(e, u) for u in unwanted)))
     for element in unpacked_scene(kept).elements:
         scene = with_clicked(scene, element)
         theirs.append(asdict(scene.elements[-1]))  # a door has been seated in its wall
@@ -77,18 +80,16 @@ def click_scan(source: Record, scene: Record, click: Record, kind: Kind | None, 
     }
 
 
-def build_scan(scene: Record, pose: list[float] | None, path: str, source: str, furniture: bool, replace: bool) -> str:
-    """Write a new model, or, given the `pose` of the scan within it, add to the one at `path`."""
-    found = unpacked_scene(scene)
-    if pose is None:
-        return str(write_scene(found, path, source=source, furniture=furniture))
-    check_name(Path(path))
-    model, (x, y, z, turn) = open_model(Path(path)), pose
-    if replace:
-        remove_scanned(model, source)
-    built = add_scene(model, found.moved(turn, (x, y, z)), source=source, furniture=furniture)
-    save_model(model, Path(path))
-    return str(built)
+def write_scan(scene: Record, path: str, source: str, furniture: bool) -> str:
+    """As a new model. Returns what was built."""
+    return str(write_scene(unpacked_scene(scene), path, source=source, furniture=furniture))
+
+
+def _is_same(a: Element, b: Element) -> bool:
+    """The two faces of a thin wall share a volume too, but look apart."""
+    if a.kind != b.kind or math.dist(a.center, b.center) > max(*a.size, *b.size):
+        return False
+    return (a.kind == "furniture" or a.normal @ b.normal > 0) and shared_volume(a, b) >= SAME
 
 
 def _scan(source: Record) -> "Scan":
