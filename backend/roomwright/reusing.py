@@ -10,15 +10,21 @@ from .files import AnyPath
 from .furnishing import FURNISHED_BEFORE
 from .library.search import embed, library_room
 from .networks import networks
-from .rooms.catalogue import catalogue, item_of, items, resized
+from .rooms.catalogue import item_of, items, resized
 from .rooms.likeness import is_furnished
 from .rooms.outcome import Outcome
 from .rooms.programmes import Programme, Want, programme_for
 from .rooms.room import Entity, Layout, Room
+from .rooms.standards import following, rules
 from .rules.carry import carry
 from .rules.ensembles import Ensemble, is_kitchen, is_major
+from .rules.paths import Paths
+from .rules.site import Site
 from .runs import Progress, Result, Run
+from .standards import read_standards, standards_files
 from .wishes import Wishes, one_room
+
+WORTH = 1.6  # of a displaced piece: above 1, so that the search gives it alternatives
 
 
 def reuse(
@@ -44,7 +50,7 @@ def reuse(
         raise InputError("name the rooms that should get the layout, or say how similar they must be")
     if similarity is not None and not 0 < similarity <= 1:
         raise InputError(f"a similarity lies between 0% and 100%, not at {similarity:.0%}")
-    document = run.open(weights, library)
+    document = run.open(weights, library, *standards_files(wishes.standards))
     rooms, key = document.rooms, re.fullmatch(r"library:(\d{1,18})", layout_of)
     giver = library_room(int(key[1]), library) if key else rooms[one_room(layout_of, rooms)]
     if giver.unfit or not is_furnished(giver):
@@ -75,16 +81,18 @@ def reuse_layout(
     wishes = (wishes or Wishes()).checked()
     if room.unfit or (room.bare != room and not wishes.replace):
         return Outcome(room, skipped=room.unfit or FURNISHED_BEFORE)
-    bare, programme = room.bare, programme_for(room.room_type, room.area)
+    bare, programme = room.bare, wishes.programme(room)
     pieces = (replace(e, copy_of=e.guid if e.guid in copyable else None) for e in giver.entities)
     offered = replace(giver, entities=tuple(e for e in pieces if e.category not in wishes.exclude))
     repair = partial(_repairs, programme.name if programme else "", wishes.seed, weights)
-    carried = carry(offered, bare, repair, lambda piece: bool(piece.copy_of) or _has_shape(piece))
+    with following(read_standards(wishes.standards)):
+        carried = carry(offered, bare, repair, lambda piece: bool(piece.copy_of) or _has_shape(piece))
+        furnished = replace(bare, entities=bare.entities + carried.pieces)
+        missing = Paths.among(Site(furnished), furnished.entities).missing if rules().turning_circle else ()
     if not carried.pieces:  # so what was there before stays
         reason = "it has that layout's pieces already" if carried.complete else "none of that layout fits"
         return Outcome(room, skipped=reason, remarks=carried.remarks)
-    furnished = replace(bare, entities=bare.entities + carried.pieces)
-    return Outcome(furnished, (Layout(carried.pieces),), remarks=carried.remarks)
+    return Outcome(furnished, (Layout(carried.pieces, missing=missing),), missing=missing, remarks=carried.remarks)
 
 
 def _alike(giver: Room, rooms: list[Room], least: float, weights: AnyPath | None) -> dict[int, Room]:
@@ -100,29 +108,24 @@ def _alike(giver: Room, rooms: list[Room], least: float, weights: AnyPath | None
 
 def _has_shape(piece: Entity) -> bool:
     """A hob has a cooker's name, but a cooker's shape would not do at its size."""
-    return piece.category in catalogue() and piece.size[2] > 0.2 * min(
-        size[2] for size in item_of(piece.category).sizes
-    )
+    item = item_of(piece.category)
+    return bool(item.ifc) and piece.size[2] > 0.2 * min(height for *_, height in item.sizes)
 
 
 def _repairs(
     name: str, seed: int, weights: AnyPath | None, room: Room, group: Ensemble
 ) -> Iterator[tuple[Entity, ...]]:
     """DDEP's places for the main piece at its real size, or its kitchens."""
-    main, sizes = group[0], {}
+    main = group[0]
     if is_kitchen(main):
-        usual = programme_for("kitchen", room.area)
-        assert usual
-        had = {item_of(e.category).family for e in group}
-        wants = tuple(w for w in usual.wants if w.placed and item_of(w.any[0]).family in had)
-        banned = frozenset[str]()
+        usual, had = programme_for("kitchen", room.area), {item_of(e.category).family for e in group}
+        wants = (w for w in (usual.wants if usual else ()) if w.placed and item_of(w.any[0]).family in had)
+        programme, sizes = Programme(name, tuple(wants)), {}
     else:
         count = 1 + sum(e.category == main.category for e in room.entities)
-        wants, sizes = (
-            (Want((main.category,), count * is_major(main), count, 1.6, exact=True),),
-            {main.category: main.size},
-        )
-        banned = frozenset(items()) - {main.category}
+        want = Want((main.category,), count * is_major(main), count, WORTH, exact=True)
+        programme = Programme(name, (want,), banned=frozenset(items()) - {main.category})
+        sizes = {main.category: main.size}
     with resized(sizes):
-        layouts = networks(weights).furnisher.layouts(room, Programme(name, wants, banned=banned), seed)
+        layouts = networks(weights).furnisher.layouts(room, programme, seed)
     return (layout.entities for layout in layouts if layout.entities)

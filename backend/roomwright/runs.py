@@ -11,8 +11,8 @@ from .report.schedule import schedule_csv
 from .rooms.outcome import Outcome
 from .rooms.room import Room
 from .rooms.standards import rules
-from .rules.floor import paths_among
 from .rules.metrics import scores
+from .rules.paths import Paths
 from .rules.site import Site
 from .standards import standards_files
 from .wishes import Wishes
@@ -48,7 +48,7 @@ def _missing(room: Room, wishes: Wishes) -> tuple[str, ...]:
     with wishes.applied():
         if room.problem or not (programme := wishes.programme(room)):
             return ()
-        turning = paths_among(Site(room), room.entities).missing if rules().turning_circle else ()
+        turning = Paths.among(Site(room), room.entities).missing if rules().turning_circle else ()
         return programme.missing(room.entities) + turning
 
 

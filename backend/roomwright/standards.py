@@ -42,7 +42,7 @@ def _shipped() -> str:
     rules, pieces, programmes = (
         (ASSETS / f"{name}.toml").read_text("utf-8") for name in ("rules", "catalogue", "programmes")
     )
-    pieces = re.sub(r"(?m)^(ifc|family|stands|casework|fitted|reach|with) = .*\n", "", pieces)
+    pieces = re.sub(r"(?m)^(ifc|family|stands|casework|fitted|hole|passable|decor|reach|with) = .*\n", "", pieces)
     tables = (re.sub(r"(?m)^\[", f"[{part}.", text) for part, text in (("pieces", pieces), ("programmes", programmes)))
     return "\n".join(['units = "m"\n\n[rules]', rules, *tables])
 

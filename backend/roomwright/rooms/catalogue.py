@@ -1,11 +1,14 @@
 """The furniture that Roomwright knows, from `assets/catalogue.toml`."""
 
-from collections.abc import Iterator, Mapping
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
+
+import numpy as np
 
 from .room import OTHER, Size
 from .standards import SHIPPED, Standards, in_force
@@ -46,6 +49,9 @@ class Item:
     stands: tuple[str, ...] = ()
     casework: bool = False
     fitted: str | None = None
+    hole: Sequence[float] = ()
+    passable: bool = False
+    decor: bool = False
     headroom: float = 0.0
     reach: str = "front"
     clear: Clearance = Clearance()
@@ -53,6 +59,11 @@ class Item:
     companions: tuple[Companion, ...] = ()
     likes: dict[str, float] = field(default_factory=dict)
     relations: tuple[tuple[str, str, Any], ...] = ()  # relation, family, its numbers
+
+    @cached_property
+    def extents(self) -> np.ndarray:
+        """The width and depth of each size, (sizes, 2)."""
+        return np.array(self.sizes)[:, :2]
 
     @property
     def symmetric(self) -> bool:
@@ -135,10 +146,19 @@ def item_of(category: str) -> Item:
     return items().get(category, _UNKNOWN)
 
 
-@lru_cache(maxsize=1024)
-def trained_sizes(item: Item) -> list[int]:
-    """For each of its sizes, the nearest in the shipped catalogue, which are those that weights know."""
-    return list(map(_items(SHIPPED)[item.name].nearest_size, item.sizes))
+def stand_in(item: Item, trained: Sequence[str]) -> Item:
+    """The piece among those that weights know which is most like this one, in the sizes that they learned."""
+    shipped = _items(SHIPPED)
+    own = shipped[item.name]
+
+    def manner(piece: Item) -> tuple:
+        return piece.fitted, piece.casework, "free" in piece.stands
+
+    def unlikeness(other: Item) -> tuple:
+        apart = min(math.dist((*size, other.z), (*own.sizes[0], own.z)) for size in other.sizes)
+        return manner(other) != manner(own), other.family != own.family, not set(own.stands) <= set(other.stands), apart
+
+    return own if item.name in trained else min((shipped[name] for name in trained), key=unlikeness)
 
 
 def kind_of(category: str) -> str:

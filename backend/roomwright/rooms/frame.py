@@ -69,14 +69,25 @@ def own_frame(room: Room) -> Frame:
     lengths = np.hypot(*steps.T)
     longest = np.flatnonzero(lengths > lengths.max() - 0.0103)
     frames = [Frame(room.polygon[i], math.atan2(steps[i, 1], steps[i, 0])) for i in longest]
+    kinds = (room.doors, room.windows, room.open_sides, room.wet_walls)
+    marks = [[p for o in kind for p in (o.a, o.b)] for kind in kinds]
+    marks += [[e.center for e in room.entities], [p for o in room.obstacles for p in o.polygon], list(room.polygon)]
+    for points in (np.array(some) @ (1, 1j) for some in marks if some and len(frames) > 1):
+        frames = _least_looking(frames, points)
+    return frames[0]
 
-    def look(frame: Frame) -> list:
-        kinds = (room.doors, room.windows, room.open_sides, room.wet_walls)
-        marks = [[p for o in kind for p in (o.a, o.b)] for kind in kinds]
-        marks += [[e.center for e in room.entities], [p for o in room.obstacles for p in o.polygon], list(room.polygon)]
-        return [sorted(map(frame.point, points)) for points in marks]
 
-    return min(frames, key=look)
+def _least_looking(frames: list[Frame], points: np.ndarray) -> list[Frame]:
+    """Those in which the points, as complex numbers, sort first."""
+    least, kept = [math.inf], list[Frame]()
+    for frame in frames:
+        seen = (points - complex(*frame.origin)) * np.exp(-1j * frame.angle) + complex(_NUDGE, _NUDGE)
+        look = np.sort(seen.round(3)).view(float).tolist()
+        if look < least:
+            least, kept = look, []
+        if look == least:
+            kept.append(frame)
+    return kept
 
 
 def ring_of(ring: shapely.LinearRing) -> Ring:

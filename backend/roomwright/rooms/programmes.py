@@ -1,12 +1,12 @@
 """What a room of each type should hold, from `assets/programmes.toml`."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from .catalogue import CASEWORK, Item, item_of, items
-from .room import Entity
+from .room import Entity, Room
 from .standards import SHIPPED, Standards, in_force
 
 
@@ -71,12 +71,20 @@ class Programme:
             if want.placed and count < want.least
         )
 
-    def for_zone(self, area: float, whole: float, placed: Sequence[Entity]) -> "Programme":
-        """What the next zone of a room of `whole` m² holds. Of what the user asked for, any zone may take all."""
-        usual = _programme(self.name, area, whole, math.inf).guided({}, self.banned)
-        asked = [want for want in self.wants if want.exact]
-        met = [want for want, count in zip(self.wants, self.counts(placed), strict=True) if want.once and count]
-        rest = (want for want in usual.wants if not any(want.met_by & other.met_by for other in (*asked, *met)))
+    def for_zone(self, zone: Room, whole: float, found: Iterable[int], counts: Iterable[int]) -> "Programme":
+        """What the next zone of a room of `whole` m² holds, given each want's count before the first zone and now.
+
+        Of what the user asked for, any zone may take all that is still due.
+        """
+        asked, met = [], []
+        for want, at_first, count in zip(self.wants, found, counts, strict=True):
+            if want.exact:
+                due = int(want.most - count) + want.count(zone.entities)
+                asked.append(replace(want, least=due, most=due))
+            if want.exact or at_first >= max(want.least, 1) or (want.once and count):
+                met.append(want)
+        usual = _programme(self.name, zone.area, whole, math.inf).guided({}, self.banned)
+        rest = (want for want in usual.wants if not any(want.met_by & other.met_by for other in met))
         return replace(usual, wants=(*asked, *rest))
 
     def guided(self, include: Mapping[str, int], exclude: Iterable[str]) -> "Programme":

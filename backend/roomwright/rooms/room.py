@@ -13,7 +13,7 @@ Ring = tuple[Point, ...]  # not closed: the first point is not repeated
 Size = tuple[float, float, float]  # width, depth, height
 
 OTHER = "other"  # the category of an existing piece that the catalogue does not know
-LARGEST_ROOM, MOST_CORNERS = 10_000, 2_000
+LIMITS = {"m²": 10_000, "corners": 2_000, "doors": 500, "windows": 2_000, "obstacles": 2_000, "pieces": 10_000}
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,15 @@ class Obstacle:
     bottom: float = 0.0
     top: float = 10.0
 
+    @cached_property
+    def shape(self) -> shapely.Geometry:
+        return shapely.Polygon(self.polygon).buffer(0)
+
+    @property
+    def on_floor(self) -> bool:
+        """Whether it bars furniture at any height."""
+        return self.kind in ("keep clear", "void")
+
 
 @dataclass(frozen=True)
 class Entity:
@@ -67,6 +76,11 @@ class Entity:
         """A point of the piece's own frame, in the room's."""
         cos, sin = math.cos(self.facing), math.sin(self.facing)
         return self.center[0] - x * sin - y * cos, self.center[1] + x * cos - y * sin
+
+    @property
+    def back(self) -> Point:
+        """The middle of its back edge."""
+        return self.at(0, self.size[1] / 2)
 
     @cached_property
     def corners(self) -> np.ndarray:
@@ -118,9 +132,14 @@ class Room:
     @property
     def unfit(self) -> str | None:
         """Why it cannot be worked on."""
-        if not self.problem and (self.area > LARGEST_ROOM or sum(map(len, (self.polygon, *self.holes))) > MOST_CORNERS):
-            return f"it is past the limit of {LARGEST_ROOM:,} m² or {MOST_CORNERS:,} corners"
-        return self.problem
+        if self.problem:
+            return self.problem
+        corners = sum(map(len, (self.polygon, *self.holes)))
+        counts = map(len, (self.doors + self.open_sides, self.windows, self.obstacles, self.bare.entities))
+        for (what, most), size in zip(LIMITS.items(), (self.area, corners, *counts), strict=True):
+            if size > most:
+                return f"with {size:,.0f} {what}, it is past the limit of {most:,}"
+        return None
 
     @property
     def bare(self) -> "Room":

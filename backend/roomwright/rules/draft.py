@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
 import shapely
 
 from ..rooms.catalogue import Item, item_of
@@ -14,9 +15,10 @@ from .floor import Floor
 from .geometry import area_of
 from .groups import claim_of
 from .paths import Paths
+from .site import Site
 
-ESSENTIAL = 20.0  # outweighs any liking
-LAST_RESORT = 12.0
+ESSENTIAL = 20.0  # in points, as are the next; it outweighs any liking
+LAST_RESORT, CROWDING, SQUEEZED_PIECE, SQUEEZED_DOORS = 12.0, 40.0, 0.6, 3.0
 CROWDED = 0.33  # share of the floor under furniture
 EASY = 0.18  # a path that is so much wider than it must be is walked without squeezing
 
@@ -33,7 +35,7 @@ class Draft:
     @staticmethod
     def of(room: Room, programme: Programme, cramped: bool = False) -> "Draft":
         """What the room's own furniture already provides is left as its owner chose it."""
-        floor = completed(Floor.of(room, cramped), programme)
+        floor = completed(Floor.on(Site(room, cramped)), programme)
         counts = programme.counts(floor.entities)
         waiting = (
             i
@@ -79,25 +81,16 @@ class Draft:
         counts = self.programme.counts(floor.entities)
         return replace(self, floor=floor, counts=counts, points=points, doubt=self.doubt + doubt)
 
-    def adopt(self, anchor: Entity) -> "Draft":
-        """With a piece that was placed in one zone of the room, if it is wanted and fits here too."""
-        item = item_of(anchor.category)
-        index = next((i for i in self.open if item in self.programme.wants[i].placed), None)
-        if index is None or item.nearest_size(anchor.size) not in self.sizes(index, item):
-            return self
-        return (self.floor.fit([anchor])[0] and self.plus(index, anchor, 0.0)) or self
-
     @cached_property
     def score(self) -> float:
         built_in = sum(e.size[0] * e.size[1] for e in self.floor.anchors if item_of(e.category).fitted == "in run")
         covered = (area_of(self.floor.bodies) - built_in) / self.floor.site.area
-        return self.points + self.floor.extras - 40 * max(covered - CROWDED, 0) ** 2
+        return self.points + self.floor.extras - CROWDING * max(covered - CROWDED, 0) ** 2
 
     @cached_property
     def final_score(self) -> float:
-        """The score, with a bonus for how much can be reached without squeezing past anything."""
+        """The score, less what can be reached only by squeezing past something."""
         floor = self.floor
-        wide = Paths.of(floor.site, list(shapely.polygons(floor.bodies)), rules().path + EASY)
-        near = tuple(shapely.buffer(floor.paths.targets, 0.05, quad_segs=1)) if floor.paths.targets else ()
-        reached = wide.reached(near)
-        return self.score + 0.6 * float(reached.sum() - len(reached)) - 3 * float(1 - wide.linked.all())
+        wide = Paths.of(floor.site, shapely.polygons(floor.bodies), rules().path + EASY)
+        reached = wide.reached(shapely.buffer(np.array(floor.paths.targets, object), 0.05, quad_segs=1))
+        return self.score - SQUEEZED_PIECE * int((~reached).sum()) - SQUEEZED_DOORS * (not wide.linked.all())

@@ -3,19 +3,22 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import product
 
 import numpy as np
+import shapely
 
 from ..rooms.catalogue import CASEWORK, item_of
+from ..rooms.graphs import components
 from ..rooms.room import OTHER, Entity
 from .floor import LEAN
-from .geometry import cast
+from .geometry import FAR, cast
 from .metrics import DESTINATIONS
 from .site import Site
 
 Ensemble = list[Entity]  # the main piece first
 ATTENDS = 0.8  # a companion stands this near its host
+TOUCHING = 0.05
 NUDGES = (0.03, 0.08, 0.15, 0.25, 0.4, 0.6)
 
 
@@ -30,28 +33,22 @@ def is_major(piece: Entity) -> bool:
 
 def ensembles(pieces: Sequence[Entity]) -> list[Ensemble]:
     """The kitchen and toilets first, as a room cannot do without them, and then by size."""
-    joined = [{i} for i in range(len(pieces))]
+    footprints = np.array([piece.footprint for piece in pieces], object)
+    firsts, seconds = shapely.STRtree(footprints).query(footprints, "dwithin", ATTENDS)
+    links, hosts = [], dict[int, tuple[float, int]]()
+    for i, j, gap in zip(firsts, seconds, shapely.distance(footprints[firsts], footprints[seconds]), strict=True):
+        if gap <= TOUCHING and (_akin(pieces[i], pieces[j]) or _rests_on(pieces[i], pieces[j])):
+            links.append((i, j))
+        if _attends(pieces[i], pieces[j]):
+            hosts[i] = min(hosts.get(i, (gap, j)), (gap, j))
+    links += [(i, j) for i, (_, j) in hosts.items()]
+    found = [sorted((pieces[i] for i in group), key=_rank) for group in components(range(len(pieces)), links)]
+    return sorted(found, key=lambda e: (not is_kitchen(e[0]), e[0].category != "toilet", _rank(e[0])))
 
-    def join(i: int, j: int) -> None:
-        both = joined[i] | joined[j]
-        for member in both:
-            joined[member] = both
 
-    for i, j in combinations(range(len(pieces)), 2):
-        a, b = pieces[i], pieces[j]
-        akin = (is_kitchen(a) and is_kitchen(b)) or a.category == b.category == "desk" or (a.guid and a.guid == b.guid)
-        if (akin and a.footprint.dwithin(b.footprint, 0.05)) or _rests_on(a, b) or _rests_on(b, a):
-            join(i, j)
-    for i, piece in enumerate(pieces):
-        hosts = [
-            (piece.footprint.distance(host.footprint), j) for j, host in enumerate(pieces) if _attends(piece, host)
-        ]
-        if hosts and min(hosts)[0] < ATTENDS:
-            join(i, min(hosts)[1])
-    found = [sorted((pieces[i] for i in sorted(group)), key=_rank) for group in dict.fromkeys(map(frozenset, joined))]
-    return sorted(
-        found, key=lambda ensemble: (not is_kitchen(ensemble[0]), ensemble[0].category != "toilet", _rank(ensemble[0]))
-    )
+def _akin(a: Entity, b: Entity) -> bool:
+    """Are they parts of one thing, where they touch?"""
+    return (is_kitchen(a) and is_kitchen(b)) or a.category == b.category == "desk" or bool(a.guid and a.guid == b.guid)
 
 
 def _rank(piece: Entity) -> tuple[bool, float]:
@@ -77,29 +74,33 @@ def posed(ensemble: Ensemble, center: Sequence[float], facing: float) -> Ensembl
     return [replace(e, center=(z.real, z.imag), facing=e.facing + turn) for e, z in zip(ensemble, spots, strict=True)]
 
 
-def places(ensemble: Ensemble, source: Site, target: Site) -> Iterator[Ensemble]:
-    """At its distances from the walls that it stands by, and else in proportion; then ever further from there."""
-    main = ensemble[0]
-    axes = np.subtract([main.at(1, 0), main.at(0, 1)], main.center)
+def adjusted(ensemble: Ensemble, source: Site, target: Site) -> tuple[Ensemble, bool]:
+    """At its distances from the walls that it stands by, and else in proportion; and whether its back is free."""
+    main, axes = ensemble[0], _axes(ensemble[0])
     local = (np.concatenate([e.corners for e in ensemble]) - main.center) @ axes.T
-    (low, high), (new_low, new_high) = (np.reshape(site.room.shape.bounds, (2, 2)) for site in (source, target))
+    (low, high), (new_low, new_high) = (np.reshape(site.shape.bounds, (2, 2)) for site in (source, target))
     center = new_low + (main.center - low) / (high - low) * (new_high - new_low)
-    free = []
     for axis, first, last in zip(axes, local.min(0), local.max(0), strict=True):
         before, after = _gaps(source, np.array(main.center), axis) - (-first, last)
         now = _gaps(target, center, axis) - (-first, last)
-        share = before / max(before + after, 1e-6)
-        if min(before, after) <= LEAN:
-            gap = max(before, 0) if before <= after else now.sum() - max(after, 0)
+        if free := min(before, after) > LEAN:
+            gap = now.sum() * before / (before + after)
         else:
-            gap = share * now.sum()
-        if max(before, after, *now) < 50:  # else a ray has left the room
+            gap = max(before, 0) if before <= after else now.sum() - max(after, 0)
+        if max(before, after, *now) < FAR / 2:  # else a ray has left the room
             center = center + axis * (gap - now[0])
-        free.append(min(before, after) > LEAN)
-    yield posed(ensemble, center, main.facing)
-    # A piece leaves a wall at its side sooner than the one at its back.
-    for axis, step in ((axis, step) for step in NUDGES for axis in axes[: 1 + free[1]]):
-        yield from (posed(ensemble, center + side * step * axis, main.facing) for side in (-1, 1))
+    return posed(ensemble, center, main.facing), bool(free)
+
+
+def nudged(ensemble: Ensemble, free: bool) -> Iterator[Ensemble]:
+    """Ever further from where it is: sideways, and to and fro if its back is `free`."""
+    main = ensemble[0]
+    for step, axis, side in product(NUDGES, _axes(main)[: 1 + free], (-1, 1)):
+        yield posed(ensemble, main.center + side * step * axis, main.facing)
+
+
+def _axes(piece: Entity) -> np.ndarray:
+    return np.subtract([piece.at(1, 0), piece.at(0, 1)], piece.center)
 
 
 def _gaps(site: Site, point: np.ndarray, axis: np.ndarray) -> np.ndarray:

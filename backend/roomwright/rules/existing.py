@@ -4,34 +4,37 @@ from dataclasses import replace
 
 import shapely
 
-from ..rooms.catalogue import item_of
+from ..rooms.catalogue import item_of, items
 from ..rooms.programmes import Programme
 from ..rooms.room import Entity
+from .blockers import Layer
 from .floor import LEAN, Floor
 from .groups import companion_options
-from .site import Blockers, Layer
 
-DECOR = frozenset({"rug", "side table"})
+AROUND = 4.0  # a companion and its clearance end this near their host
+BOWL_DEPTH = 0.2
 
 
 def completed(floor: Floor, programme: Programme) -> Floor:
-    wanted = {name for want in programme.wants if not want.count(floor.entities) for name in want.met_by}
-    wanted -= programme.banned
-    for host in floor.site.room.entities:
-        for piece in (*_seats(host, wanted), *_bowl(floor, host, wanted)):
-            if piece.z > 0.5 or _beside(floor, host).fit([piece], Layer.AISLE)[0]:
-                floor = floor.plus([piece]) or floor
-        for piece in _companions(floor, host, programme.banned):
-            floor = floor.plus([piece]) or floor
+    """Only with kinds of piece that the room's owner has not chosen at all."""
+    hosts = floor.site.room.entities
+    wanted = {name for want in programme.wants if not want.count(hosts) for name in want.met_by} - programme.banned
+    unwanted = programme.banned | {e.category for e in hosts} | {name for name, item in items().items() if item.decor}
+    for host in hosts:
+        for seat in _seats(host, wanted):
+            if _beside(floor, host).fit([seat], Layer.AISLE)[0]:
+                floor = floor.plus(seat) or floor
+        for piece in (*_bowl(floor, host, wanted), *_companions(floor, host, unwanted)):
+            floor = floor.plus(piece) or floor
     return floor
 
 
-def _companions(floor: Floor, host: Entity, banned: frozenset[str]) -> list[Entity]:
-    """Only of kinds that the room's owner has not chosen at all, and only where the host's back is to a wall."""
-    room = floor.site.room
-    if room.shape.boundary.distance(shapely.Point(host.at(0, host.size[1] / 2))) > LEAN:
+def _companions(floor: Floor, host: Entity, unwanted: frozenset[str]) -> list[Entity]:
+    """Only where the host's back is to a wall."""
+    if all(c.worth is None or c.piece in unwanted for c in item_of(host.category).companions):
         return []
-    unwanted = banned | DECOR | {e.category for e in room.entities}
+    if not floor.site.shape.boundary.dwithin(shapely.Point(host.back), LEAN):
+        return []
     return [piece for piece, _ in _beside(floor, host).companions(host, unwanted)]
 
 
@@ -43,18 +46,19 @@ def _seats(host: Entity, wanted: set[str]) -> list[Entity]:
 
 
 def _bowl(floor: Floor, host: Entity, wanted: set[str]) -> list[Entity]:
+    """One for the largest hole in a worktop."""
     item = item_of("inset sink")
-    holes = [hole for hole in host.cutouts if hole[2] > 0.35 and hole[3] > 0.3]
+    holes = [(width, depth, x, y) for x, y, width, depth in host.cutouts if width > 0.35 and depth > 0.3]
     if item.name not in wanted or not holes or any(e.category == item.name for e in floor.pieces):
         return []
-    x, y, width, depth = max(holes, key=lambda hole: hole[2])
+    width, depth, x, y = max(holes)
     size = (round(width, 3), round(depth, 3), item.sizes[0][2])
-    return [Entity(item.name, host.at(x, y), size, host.facing, host.top - 0.2, ours=True)]
+    return [Entity(item.name, host.at(x, y), size, host.facing, host.top - BOWL_DEPTH, ours=True)]
 
 
 def _beside(floor: Floor, host: Entity) -> Floor:
     """The floor without the host and without clearances of furniture, into which its seats must reach."""
-    quads, _, _, layer = floor.blockers
-    kept = (layer == Layer.SOLID) & (abs(quads - host.corners).max((1, 2)) > 1e-9)
-    kept[: len(floor.site.blockers.layer)] = True
-    return replace(floor, blockers=Blockers(*(column[kept] for column in floor.blockers)))
+    near = floor.blockers.near(host.footprint.buffer(AROUND).bounds)
+    quads, _, _, layer = blockers = floor.blockers.take(near)
+    others = (layer == Layer.SOLID) & (quads != host.corners).any((1, 2))
+    return replace(floor, blockers=blockers.take(others | (near < len(floor.site.blockers.layer))))

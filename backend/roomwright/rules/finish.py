@@ -2,17 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
 from ..rooms.catalogue import item_of
 from ..rooms.room import Entity
 from ..rooms.standards import rules
+from .blockers import Layer
 from .floor import Floor
 from .geometry import gaps
-from .site import Layer
 
-HOLES = {"kitchen sink": (0.1, 0.4), "cooker": (0.02, 0.52)}  # in the worktop: margin at each side, depth
+SLIVER = 0.015  # a narrower gap gets no filler
 
 Stretch = tuple[float, float]  # along a run, in its own frame
 
@@ -29,8 +30,10 @@ def finish(floor: Floor, banned: frozenset[str]) -> tuple[Entity, ...]:
 
 def _trapped_rug(piece: Entity, floor: Floor) -> bool:
     """A rug lies under its seating group and under nothing else."""
-    group = ("rug", "sofa", "armchair", "coffee table", "side table")
-    return piece.category == "rug" and any(e.category not in group and _in(piece, e) for e in floor.entities)
+    if piece.category != "rug":
+        return False
+    group = {"sofa", "armchair", *(item_of(c.piece).family for c in item_of("sofa").companions)}
+    return any(item_of(e.category).family not in group and _in(piece, e) for e in floor.entities)
 
 
 def _in(host: Entity, piece: Entity) -> bool:
@@ -46,7 +49,7 @@ def _rest(run: Entity, taken: list[Stretch]) -> list[Stretch]:
     half = np.array([run.size[0] / 2])
     first, last = np.array(taken).reshape(-1, 2).T
     _, starts, ends = gaps(first[None], last[None], -half, half)
-    return [(a, b) for a, b in zip(starts.tolist(), ends.tolist(), strict=True) if b - a > 0.015]
+    return [(a, b) for a, b in zip(starts.tolist(), ends.tolist(), strict=True) if b - a > SLIVER]
 
 
 def _modules(start: float, end: float) -> Iterator[Stretch]:
@@ -56,7 +59,7 @@ def _modules(start: float, end: float) -> Iterator[Stretch]:
     [0.6, 0.8, 0.05]
     """
     units = rules().kitchen_units
-    while (left := end - start + 0.001) > 0.015:
+    while (left := end - start + 0.001) > SLIVER:
         fitting = [unit for unit in units if unit <= left]
         width = units[0] if left >= units[0] + min(units) else max(fitting, default=end - start)
         yield start, start + width
@@ -78,10 +81,15 @@ def _units(run: Entity, appliances: list[Entity], floor: Floor) -> Iterator[Enti
     modules = [module for rest in _rest(run, [*taken.values(), *blind]) for module in _modules(*rest)]
     yield from (_piece(run, "base cabinet" if b - a > narrowest else "filler", (a, b)) for a, b in modules)
     yield from (_piece(run, "filler", rest) for rest in _rest(run, [*taken.values(), *modules]))
+    yield from _worktops(run, taken)
+    below = [*modules, *blind, *(stretch for e, stretch in taken.items() if not _is_tall(e) and not _is_hooded(e))]
+    if uppers := [_piece(run, "wall cabinet", (a, b)) for a, b in sorted(below) if b - a > narrowest]:
+        yield from compress(uppers, floor.fit(uppers, Layer.AISLE | Layer.RUN))
 
-    tall = [e for e in appliances if e.category == "refrigerator" and e.top > item_of("worktop").z + 0.01]
-    holes = [((a + b) / 2, b - a, *HOLES[e.category]) for e, (a, b) in taken.items() if e.category in HOLES]
-    for start, end in _rest(run, [taken[e] for e in tall]):
+
+def _worktops(run: Entity, taken: dict[Entity, Stretch]) -> Iterator[Entity]:
+    holes = [((a + b) / 2, b - a, *hole) for e, (a, b) in taken.items() if (hole := item_of(e.category).hole)]
+    for start, end in _rest(run, [stretch for e, stretch in taken.items() if _is_tall(e)]):
         cutouts = tuple(
             (round(x - (start + end) / 2, 3), 0.0, round(width - 2 * margin, 3), depth)
             for x, width, margin, depth in holes
@@ -89,8 +97,11 @@ def _units(run: Entity, appliances: list[Entity], floor: Floor) -> Iterator[Enti
         )
         yield replace(_piece(run, "worktop", (start, end)), cutouts=cutouts)
 
-    below = [*modules, *blind, *(s for e, s in taken.items() if e not in tall and e.category != "cooker")]
-    uppers = [_piece(run, "wall cabinet", (a, b)) for a, b in sorted(below) if b - a > narrowest]
-    for upper in uppers:
-        if floor.fit([upper], Layer.AISLE | Layer.RUN)[0]:
-            yield upper
+
+def _is_tall(appliance: Entity) -> bool:
+    """Does it break the worktop?"""
+    return not item_of(appliance.category).hole and appliance.top > item_of("worktop").z + 0.01
+
+
+def _is_hooded(appliance: Entity) -> bool:
+    return any(companion.at == "above" for companion in item_of(appliance.category).companions)

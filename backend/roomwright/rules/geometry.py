@@ -4,6 +4,7 @@ import numpy as np
 import shapely
 
 TOUCH = 0.002  # shapes that overlap by less only touch
+FAR = 99.0  # the distance to what is not there
 _NEXT = [1, 2, 3, 0]
 
 
@@ -35,16 +36,16 @@ def swept(u: np.ndarray, v: np.ndarray, rects: np.ndarray) -> tuple[np.ndarray, 
     """Where rectangles that slide along U run into quadrilaterals.
 
     `u` and `v` (4, L, N) are the corners in each of L lanes; `rects` (L, P, 4) are u0, u1, v0, v1.
-    Returns the first and last colliding shift (L, P, N); first > last where they never meet.
+    Returns the first and last colliding shift (L, P, N); inf and -inf where they never meet.
     """
     du, dv = (u[_NEXT] - u)[:, :, None], (v[_NEXT] - v)[:, :, None]
     u, v = u[:, :, None], v[:, :, None]
     slope = 1 / np.where(np.abs(dv) < 1e-9, 1e-9, dv)
     near, far = (rects[..., 2:3] + TOUCH - v) * slope, (rects[..., 3:4] - TOUCH - v) * slope
     enter, leave = np.maximum(np.minimum(near, far), 0), np.minimum(np.maximum(near, far), 1)
-    miss = np.where(enter <= leave, 0, 1e12)
-    a, b = u + enter * du, u + leave * du
-    return (np.minimum(a, b) + miss).min(0) - rects[..., 1:2], (np.maximum(a, b) - miss).max(0) - rects[..., 0:1]
+    hits, a, b = enter <= leave, u + enter * du, u + leave * du
+    first, last = np.where(hits, np.minimum(a, b), np.inf).min(0), np.where(hits, np.maximum(a, b), -np.inf).max(0)
+    return first - rects[..., 1:2], last - rects[..., 0:1]
 
 
 def gaps(first: np.ndarray, last: np.ndarray, low: np.ndarray, high: np.ndarray) -> tuple[np.ndarray, ...]:
@@ -63,13 +64,13 @@ def gaps(first: np.ndarray, last: np.ndarray, low: np.ndarray, high: np.ndarray)
 
 
 def cast(origins: np.ndarray, directions: np.ndarray, segments: np.ndarray) -> np.ndarray:
-    """How far each ray (..., 2) runs to each segment (m, 2, 2): (..., m), and 99 where it misses."""
+    """How far each ray (..., 2) runs to each segment (m, 2, 2): (..., m), and `FAR` where it misses."""
     (ax, ay), (ex, ey) = segments[:, 0].T, (segments[:, 1] - segments[:, 0]).T
     dx, dy = directions[..., :1], directions[..., 1:]
     wx, wy = ax - origins[..., :1], ay - origins[..., 1:]
     cross = dx * ey - dy * ex + 1e-12
     distance, share = (wx * ey - wy * ex) / cross, (wx * dy - wy * dx) / cross
-    return np.where((distance >= 0) & (share >= 0) & (share <= 1), distance, 99.0)
+    return np.where((distance >= 0) & (share >= 0) & (share <= 1), distance, FAR)
 
 
 def distances(points: np.ndarray, segments: np.ndarray) -> np.ndarray:

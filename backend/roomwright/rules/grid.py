@@ -4,6 +4,7 @@ import numpy as np
 import shapely
 
 CELLS = 320
+AT_ONCE = 16  # starts; each holds a distance for every cell
 
 
 class Grid:
@@ -32,7 +33,8 @@ class Grid:
         cell, step = (neighbour >= 0).nonzero()
         lengths = self.cell * np.hypot(*steps.T)[step]
         graph = sparse.csr_array((lengths, (cell, neighbour[cell, step])), (len(row), len(row)))
-        walks = sparse.csgraph.dijkstra(graph, directed=False, indices=first)[:, last]
+        batches = np.split(first, range(AT_ONCE, len(first), AT_ONCE))
+        walks = np.vstack([sparse.csgraph.dijkstra(graph, directed=False, indices=some)[:, last] for some in batches])
         straight = np.linalg.norm(self.centres[first, None] - self.centres[last], axis=2)
         near = (start_gap[:, None] <= leeway) & (goal_gap <= leeway)
         return np.where(near, walks / straight.clip(1e-6), np.inf)

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..rooms.catalogue import Companion, Item, item_of
+from ..rooms.catalogue import Clearance, Companion, Item, item_of
 from ..rooms.room import Entity, Size
 from ..rooms.standards import rules
 
@@ -16,6 +16,9 @@ DINER = 0.6  # table edge for one person
 KNEE_ROOM = 0.5  # sofa to coffee table
 ARM = 0.12  # a piece is usable from a path whose edge comes this near
 STANDING = 1.7  # headroom over floor that people use
+FLAT = 0.05  # a piece that is lower takes no floor
+OVERHEAD = 1.0  # nor does one that begins higher
+SEAT = 0.35  # what a chair at an existing table takes of the floor before it
 
 Rect = tuple[float, float, float, float]  # x0, x1, y0, y1 in a piece's own frame
 Pose = tuple[float, float, int]  # x, y, quarter turns from the host's facing
@@ -140,28 +143,42 @@ def claim_of(item: Item, size: Size, alone: bool = False) -> Claim:
     parts = (anchor,) if alone else tuple(parts_of(anchor))
     corners = np.concatenate([e.corners for e in (anchor, *parts)])
     (x0, y0), (x1, y1) = corners.min(0).tolist(), corners.max(0).tolist()
-    needs, clear = item.clearance(size), []
+    needs, body = item.clearance(size), (x0, x1, y0, y1)
     if alone and any(c.worth is None for c in item.companions):
-        needs = replace(needs, front=needs.front + 0.35 * bool(needs.front))
+        needs = replace(needs, front=needs.front + SEAT * bool(needs.front))
+    wide, far = needs.one_side, y1 - needs.sides_from
+    either = ((x0 - wide, x0, y0, far), (x1, x1 + wide, y0, far)) if wide else ()
+    top = max(e.top for e in (anchor, *parts))
+    return Claim(body, top, tuple(_clear(body, needs)), either, _access(body, needs, item.reach), parts)
+
+
+def _clear(body: Rect, needs: Clearance) -> Iterator[Rect]:
+    x0, x1, y0, y1 = body
     if needs.front:
         half = min(needs.front_width or math.inf, x1 - x0) / 2
-        clear.append((-half, half, y0 - needs.front, y1 + needs.back if needs.back else y0))
+        yield -half, half, y0 - needs.front, y1 + needs.back if needs.back else y0
     if needs.sides:
-        clear.append((x0 - needs.sides, x1 + needs.sides, y0, y1 - needs.sides_from))
-    reach, wide, far = rules().path / 2 + ARM, needs.one_side, y1 - needs.sides_from
-    either = ((x0 - wide, x0, y0, far), (x1, x1 + wide, y0, far)) if wide else ()
-    front, back = (x0 - 0.1, x1 + 0.1, y0 - reach, y0), (x0, x1, y1, y1 + reach)
-    left, right = (x0 - reach, x0, y0 + 0.3, y1), (x1, x1 + reach, y0 + 0.3, y1)
-    access: dict[str, tuple[tuple[Rect, ...], ...]] = {
+        yield x0 - needs.sides, x1 + needs.sides, y0, y1 - needs.sides_from
+
+
+def _access(body: Rect, needs: Clearance, reach: str) -> tuple[tuple[Rect, ...], ...]:
+    (x0, x1, y0, y1), arm = body, rules().path / 2 + ARM
+    front, back = (x0 - 0.1, x1 + 0.1, y0 - arm, y0), (x0, x1, y1, y1 + arm)
+    left, right = (x0 - arm, x0, y0 + 0.3, y1), (x1, x1 + arm, y0 + 0.3, y1)
+    ways: dict[str, tuple[tuple[Rect, ...], ...]] = {
         "none": (),
         "front": ((front,),),
         "both": ((front,), (back,)),
         "seats": ((front,), (back,)) if needs.back else ((front, back, left, right),),
         "around": ((front, back, left, right),),
-        "sides": ((left,), (right,)) if needs.sides and not wide else ((left, right),),
+        "sides": ((left,), (right,)) if needs.sides and not needs.one_side else ((left, right),),
     }
-    top = max(e.top for e in (anchor, *parts))
-    return Claim((x0, x1, y0, y1), top, tuple(clear), either, access[item.reach], parts)
+    return ways[reach]
+
+
+def own_claim(piece: Entity) -> Claim:
+    """That of a piece which is in the model already."""
+    return claim_of(item_of(piece.category), piece.size, alone=True)
 
 
 def quads_at(entity: Entity, rects: tuple[Rect, ...]) -> np.ndarray:

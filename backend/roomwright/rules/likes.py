@@ -6,7 +6,7 @@ import numpy as np
 
 from ..rooms.catalogue import item_of
 from .floor import LEAN
-from .geometry import distances
+from .geometry import FAR, distances
 from .spots import AHEAD, BEHIND, Spots
 
 FLUSH = 0.06
@@ -36,7 +36,7 @@ def _window_beside(s: Spots) -> np.ndarray:
 
 
 def _far_from_door(s: Spots) -> np.ndarray:
-    return (distances(s.center, s.site.doors).min(1, initial=99) / (0.9 * s.site.area**0.5)).clip(0, 1)
+    return (distances(s.center, s.site.doors).min(1, initial=FAR) / (0.9 * s.site.area**0.5)).clip(0, 1)
 
 
 def _sees_door(s: Spots) -> np.ndarray:
@@ -139,7 +139,7 @@ LIKES: dict[str, Like] = {
     "low_window_behind": lambda s: (s.backing * (s.site.sills < WORKTOP_HEIGHT - 0.1)).max(1, initial=0),
     "glazed": lambda s: (s.glazed.sum(1) - 1.0).clip(0) / s.width,
     "window_beside": _window_beside,
-    "daylight": lambda s: between(s.to_windows.min(1, initial=99) - s.x1, -9, 0.4, 3.0),
+    "daylight": lambda s: between(s.to_windows.min(1, initial=FAR) - s.x1, -9, 0.4, 3.0),
     "side_light": _side_light,
     "far_from_door": _far_from_door,
     "sees_door": _sees_door,

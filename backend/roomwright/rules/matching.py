@@ -10,8 +10,10 @@ import shapely
 from ..rooms.frame import Frame, mirrored, own_frame
 from ..rooms.room import Opening, Room
 from ..rooms.walls import walls_of
+from .site import segments
 
 NEAR = 0.8  # m; openings this far apart still half agree
+SAMPLE = 24
 _PINS = np.array([(0.5, 0.5), (0, 0), (0, 1), (1, 0), (1, 1)])  # the bounding boxes meet in the middle or at a corner
 
 
@@ -50,9 +52,8 @@ def _best(source: Room, flipped: bool, target: Room) -> Match:
     def agreement(ours: np.ndarray, theirs: np.ndarray) -> np.ndarray | float:
         if not len(ours) or not len(theirs):
             return float(len(ours) == len(theirs))
-        apart = np.abs((turned(ours) + (shift @ (1, 1j))[:, None])[..., None] - theirs @ (1, 1j))
-        close = 1 / (1 + (apart / NEAR) ** 2)
-        return (close.max(1).sum(1) + close.max(2).sum(1)) / (len(ours) + len(theirs))
+        laid, fixed = turned(ours) + (shift @ (1, 1j))[:, None], (theirs @ (1, 1j))[None]
+        return (_closeness(laid, fixed) + _closeness(fixed, laid)) / (len(ours) + len(theirs))
 
     ways = agreement(*(_middles(room.doors + room.open_sides) for room in (source, target)))
     score = overlap * (0.55 + 0.3 * ways + 0.15 * agreement(_middles(source.windows), _middles(target.windows)))
@@ -63,13 +64,20 @@ def _best(source: Room, flipped: bool, target: Room) -> Match:
     )
 
 
+def _closeness(points: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """For each option, how many of the points have one of the others near them. Of very many, a sample is taken."""
+    sample = points[:, :: math.ceil(points.shape[1] / SAMPLE)]
+    apart = np.abs(sample[:, :, None] - others[:, None]).min(2)
+    return points.shape[1] * (1 / (1 + (apart / NEAR) ** 2)).mean(1)
+
+
 def _directions(room: Room) -> list[float]:
     walls = walls_of(room)
     return walls.angle[np.argsort(-walls.length)[:3]].tolist()
 
 
 def _middles(openings: tuple[Opening, ...]) -> np.ndarray:
-    return np.array([(o.a, o.b) for o in openings]).reshape(-1, 2, 2).mean(1)
+    return segments(openings).mean(1)
 
 
 def _xy(points: np.ndarray) -> np.ndarray:

@@ -8,8 +8,8 @@ from ..rooms.outcome import Scores
 from ..rooms.programmes import Programme
 from ..rooms.room import Entity, Room
 from ..rooms.walls import inward_of
-from .floor import FLAT
 from .grid import Grid
+from .groups import FLAT
 
 FOOT = 0.3048
 STEP_IN = 1.05 * FOOT

@@ -1,13 +1,20 @@
 """Where a person can walk and turn, and whether every door and piece can still be reached."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import shapely
 
+from ..rooms.catalogue import item_of
+from ..rooms.room import Entity
 from ..rooms.standards import rules
+from .groups import FLAT, OVERHEAD, Claim, own_claim, quads_at
 from .site import Site
+
+STEP = 0.2  # what is lower is stepped over
+TURNING_CIRCLE = "turning circle"
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,26 +28,28 @@ class Paths:
     targets: tuple[shapely.Geometry, ...] = ()  # a path must meet each
 
     @staticmethod
-    def of(site: Site, blocks: list[shapely.Geometry], width: float | None = None) -> "Paths":
+    def of(site: Site, blocks: Sequence[shapely.Geometry], width: float | None = None) -> "Paths":
         """Of that width, or of the usual one where that joins all doors, or else of the least."""
         usual, least = rules().path, min(rules().path, rules().least_path)
-        floor = site.standing_room - shapely.union_all(blocks) if blocks else site.standing_room
         for half in np.divide([width] if width else [least] if site.small else [usual, least], 2).tolist():
-            zones = [site.before(door, max(half + 0.1, 0.55), -0.09) for door in site.entrances]
-            entrances, free = shapely.polygons(np.reshape(zones, (-1, 4, 2))), floor.buffer(-half, quad_segs=4)
-            parts = shapely.get_parts(free)
-            meets = shapely.intersects(parts[:, None], entrances)
+            free, entrances = site.walkable(half)
+            if len(blocks):
+                free = free - shapely.union_all(shapely.buffer(blocks, half, quad_segs=4))
+            parts, meets = _meeting(free, entrances)
             if (linked := meets.T @ meets).all():
                 break
         # A low ceiling or a railing at the door is the building's matter, and no reason to leave the room empty.
         cut_off = site.obstacles and not meets[_largest(parts)].any()
         return Paths(half, free, entrances, linked, bool(site.entrances) and not cut_off, rules().turning_circle)
 
+    @staticmethod
+    def among(site: Site, pieces: Sequence[Entity]) -> "Paths":
+        return Paths.of(site, [piece.footprint for piece in pieces if bars_the_way(piece)])
+
     @cached_property
     def _parts(self) -> tuple[np.ndarray, np.ndarray]:
         """The parts of the floor that can be entered, and which pairs of doors are joined."""
-        parts = shapely.get_parts(self.free)
-        meets = shapely.intersects(parts[:, None], self.entrances)
+        parts, meets = _meeting(self.free, self.entrances)
         return parts[meets.any(1) if self.entered else _largest(parts)], meets.T @ meets
 
     @cached_property
@@ -51,20 +60,47 @@ class Paths:
 
     @property
     def missing(self) -> tuple[str, ...]:
-        return () if self.turns else ("turning circle",)
+        return () if self.turns else (TURNING_CIRCLE,)
 
-    def reached(self, targets: tuple[shapely.Geometry, ...]) -> np.ndarray:
+    def reached(self, targets: Sequence[shapely.Geometry]) -> np.ndarray:
         """Which targets can be walked to from a door?"""
         return shapely.intersects(self._parts[0][:, None], np.array(targets, object)).any(0)
 
+    def strands(self, piece: Entity) -> bool:
+        """Is it a piece that people walk up to, but that no path meets on any of its sides?"""
+        targets = targets_of(piece, own_claim(piece)) if item_of(piece.category).stands and piece.top > FLAT else ()
+        return bool(targets) and not self.reached(targets).any()
+
     def around(self, bodies: np.ndarray, targets: tuple[shapely.Geometry, ...]) -> "Paths | None":
         """The paths once `bodies` (n, 4, 2) stand there; None if that costs a door, a piece or the turning circle."""
+        if not len(bodies) and not targets:
+            return self
         free = self.free
         for block in shapely.buffer(shapely.polygons(bodies), self.half, quad_segs=4):
             free = free.difference(block)
         after = replace(self, free=free, targets=self.targets + targets)
         joined = not (self.linked & ~after._parts[1]).any()
         return after if joined and after.reached(after.targets).all() and after.turns >= self.turns else None
+
+
+def stands(piece: Entity) -> bool:
+    return piece.z < OVERHEAD and piece.top > STEP
+
+
+def bars_the_way(piece: Entity) -> bool:
+    return stands(piece) and not item_of(piece.category).passable
+
+
+def targets_of(piece: Entity, claim: Claim) -> tuple[shapely.Geometry, ...]:
+    zones = (shapely.polygons(quads_at(piece, rects)) for rects in claim.access)
+    return tuple(zone[0] if len(zone) == 1 else shapely.geometrycollections(zone) for zone in zones)
+
+
+def _meeting(free: shapely.Geometry, entrances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The separate parts of the floor, and which entrances each of them meets."""
+    parts = shapely.get_parts(free)
+    shapely.prepare(parts)
+    return parts, shapely.intersects(parts[:, None], entrances)
 
 
 def _largest(parts: np.ndarray) -> np.ndarray:

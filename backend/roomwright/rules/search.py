@@ -12,8 +12,8 @@ import numpy as np
 from ..rooms.catalogue import Item, item_of
 from ..rooms.room import Entity
 from .draft import Draft
-from .floor import Lanes
 from .guides import stretched
+from .lanes import Lanes
 from .preferences import liking
 from .spots import Spots
 
@@ -101,8 +101,8 @@ def _grown(drafts: list[Draft], index: int, proposed: list[tuple[Draft, Places]]
 def _options(draft: Draft, index: int, places: Places, count: int) -> Iterator[Option]:
     """The best few places that differ from one another and improve the layout."""
     floor, walls, (item, lanes, along, low, high, doubt) = draft.floor, draft.floor.site.walls, places
-    center = floor.lane_origins(item, lanes) + walls.along[lanes.wall] * along[:, None]
-    facing = walls.angle[lanes.wall] + lanes.turn * np.pi / 2
+    center = lanes.origins(item, walls) + walls.along[lanes.wall] * along[:, None]
+    facing = lanes.facings(walls)
     liked = liking(Spots(floor, item, list(item.sizes), lanes.size, center, facing))
     gain = liked + np.array([draft.gain(index, item, size) for size in item.sizes])[lanes.size]
     gain -= doubt
@@ -110,7 +110,8 @@ def _options(draft: Draft, index: int, places: Places, count: int) -> Iterator[O
     for _ in range(count):
         if rank[best := int(rank.argmax())] == -np.inf:
             return
-        anchor = floor.entity_at(item, lanes, best, along[best])
+        (x, y), size = center[best].tolist(), item.sizes[lanes.size[best]]
+        anchor = Entity(item.name, (x, y), size, float(facing[best]), item.z, ours=True)
         if item.casework:
             anchor = stretched(anchor, along[best], low[best], high[best])
         yield Option(draft.score - draft.doubt + rank[best], draft, anchor, float(liked[best]), float(doubt[best]))

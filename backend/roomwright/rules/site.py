@@ -1,94 +1,103 @@
 """What never changes while a room is furnished: its fabric, and the floor that doors and windows keep free."""
 
-from enum import IntFlag
+from collections.abc import Iterator, Sequence
+from copy import copy
+from dataclasses import replace
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 import shapely
 
-from ..rooms.room import Opening, Room
+from ..rooms.room import Entity, Obstacle, Opening, Room
 from ..rooms.standards import rules
 from ..rooms.walls import inward_of, walls_of
-from .geometry import cast, quads_of, segments_of
-from .groups import STANDING
+from .blockers import Blockers, Layer, Row
+from .geometry import FAR, cast, quads_of, segments_of
+from .groups import OVERHEAD, STANDING
 
 SMALL_ROOM = 6.0  # m2; below this, doors and paths get the least that works
 WINDOW_DEPTH, USUAL_SILL = 0.35, 0.9
 PASSAGE, PASSAGE_DEPTH = 1.0, 0.6  # kept free in the middle of an open side
-
-
-class Layer(IntFlag):
-    FABRIC = 1
-    SOLID = 2  # furniture
-    RUN = 4  # a kitchen run, into which appliances are set
-    CLEAR = 8  # floor that must stay free
-    AISLE = 16  # the floor before a run, which the next leg of the run may take
-    WINDOW = 32
-
-
-class Blockers(NamedTuple):
-    quads: np.ndarray  # (N, 4, 2)
-    bottom: np.ndarray  # (N,)
-    top: np.ndarray
-    layer: np.ndarray
-
-    @staticmethod
-    def of(rows: list[tuple[np.ndarray, float, float, Layer]]) -> "Blockers":
-        quads, bottom, top, layer = zip(*rows, strict=True)
-        counts = [len(q) for q in quads]
-        return Blockers(np.concatenate(quads), *(np.array(column).repeat(counts) for column in (bottom, top, layer)))
-
-    def plus(self, more: "Blockers") -> "Blockers":
-        return Blockers(*(np.concatenate(pair) for pair in zip(self, more, strict=True)))
+DOOR_HEAD, LONGEST_LEAF = 2.2, 1.2
+KERB = 0.15  # fabric that is lower hinders nobody
+BELOW = -1.0  # the bottom of what even a rug must avoid
 
 
 class Site:
     def __init__(self, room: Room, cramped: bool = False) -> None:
-        self.room, self.walls, self.area = room, walls_of(room), room.area
+        self.room, self.shape, self.walls, self.area = room, room.shape, walls_of(room), room.area
         self.small = cramped or self.area < SMALL_ROOM
-        shapely.prepare(room.shape)
-        self.entrances = [*room.doors, *(_passage(side) for side in room.open_sides if side.width > 0.6)]
-        self.obstacles = [(o, shapely.Polygon(o.polygon).buffer(0)) for o in room.obstacles]
-        self.obstacles = [(o, shape) for o, shape in self.obstacles if not shape.is_empty]
-        self.outline = segments_of(room.shape)
+        shapely.prepare(self.shape)
+        self.outline = segments_of(self.shape)
+        self.obstacles = [(o, o.shape) for o in room.obstacles if not o.shape.is_empty]
+        passages = [_passage(side) for side in room.open_sides if side.width > 0.6]
+        self.entrances = [*room.doors, *passages]
+        self._inward = {o: inward_of(o, room) for o in (*self.entrances, *room.windows)}
+        self._walkable: dict[float, tuple[shapely.Geometry, np.ndarray]] = {}
+        self.door_zones = [np.array(list(self._door_zones(door))) for door in room.doors]
+        ways = [*self.door_zones, *(self.before(side, PASSAGE_DEPTH, -0.07)[None] for side in passages)]
+        self.blockers = Blockers.of(
+            [
+                (self.outline[:, [0, 1, 1, 0]], BELOW, FAR, Layer.FABRIC),
+                *(_blocker(obstacle) for obstacle, _ in self.obstacles),
+                *((zones, BELOW, DOOR_HEAD, Layer.CLEAR) for zones in ways),
+                *map(self._window_zone, room.windows, self.sills),
+            ]
+        )
 
-        rows = [(self.outline[:, [0, 1, 1, 0]], -1.0, 99.0, Layer.FABRIC)]
-        for obstacle, shape in self.obstacles:
-            layer = Layer.CLEAR if obstacle.kind == "keep clear" else Layer.FABRIC
-            on_floor = obstacle.kind in ("keep clear", "void")
-            rows.append(
-                (quads_of(shape), -1.0 if on_floor else obstacle.bottom, 99.0 if on_floor else obstacle.top, layer)
-            )
-        rows += [(self._door_zone(door), -1.0, 2.2, Layer.CLEAR) for door in self.entrances]
-        for window, sill in zip(room.windows, self.sills, strict=True):
-            rows.append((self.before(window, WINDOW_DEPTH)[None], max(sill + 0.3, 1.25), 99.0, Layer.WINDOW))
-        self.blockers = Blockers.of(rows)
+    def holding(self, pieces: Sequence[Entity]) -> "Site":
+        """The same room with other furniture."""
+        site = copy(self)
+        site.room = replace(self.room, entities=tuple(pieces))
+        return site
 
     def before(self, opening: Opening, depth: float, margin: float = 0.0) -> np.ndarray:
         """The floor in front of an opening, (4, 2)."""
         a, b = np.array(opening.a), np.array(opening.b)
-        inward, along = inward_of(opening, self.room), (b - a) / opening.width
-        a, b = a - margin * along, b + margin * along
-        return np.array([a, b, b + depth * inward, a + depth * inward])
+        out, along = depth * self._inward[opening], margin * (b - a) / opening.width
+        return np.array([a - along, b + along, b + along + out, a - along + out])
 
-    def _door_zone(self, door: Opening) -> np.ndarray:
-        roomy = not self.small and door in self.room.doors
-        depth = rules().door if roomy else rules().least_door if door in self.room.doors else PASSAGE_DEPTH
-        zones = [self.before(door, depth, 0.05 if roomy else -0.07)]
-        if (latch := rules().latch) and door in self.room.doors and door.hinge != "both":
-            a, b, c, d = self.before(door, depth)
-            step = latch * (b - a) / door.width
-            sides = {"b": np.array([a - step, a, d, d - step]), "a": np.array([b, b + step, c + step, c])}
-            zones += [side for hinge, side in sides.items() if door.hinge in (hinge, None)]
+    def _window_zone(self, window: Opening, sill: float) -> Row:
+        return self.before(window, WINDOW_DEPTH)[None], max(sill + 0.3, 1.25), FAR, Layer.WINDOW
+
+    def _door_zones(self, door: Opening) -> Iterator[np.ndarray]:
+        """The floor before it, beside its latch, and under its leaves."""
+        depth, margin = (rules().least_door, -0.07) if self.small else (rules().door, 0.05)
+        yield self.before(door, depth, margin)
+        a, b, far_b, far_a = self.before(door, depth)
+        if rules().latch:
+            step = rules().latch * (b - a) / door.width
+            sides = {"b": (a - step, a, far_a, far_a - step), "a": (b, b + step, far_b + step, far_b)}
+            yield from (np.array(side) for hinge, side in sides.items() if door.hinge in (hinge, None))
         if door.swing == "in":
-            a, b, inward = np.array(door.a), np.array(door.b), inward_of(door, self.room)
             middle = (a + b) / 2
             leaves = {"a": [(a, b)], "b": [(b, a)], "both": [(a, middle), (b, middle)], None: [(a, b), (b, a)]}
-            for hinge, tip in leaves[door.hinge]:
-                opened = inward * min(float(np.linalg.norm(tip - hinge)), 1.2)
-                zones.append(np.array([hinge, tip, hinge + 0.76 * (tip - hinge + opened), hinge + opened]))
-        return np.array(zones)
+            for pivot, tip in leaves[door.hinge]:
+                opened = self._inward[door] * min(float(np.linalg.norm(tip - pivot)), LONGEST_LEAF)
+                yield np.array([pivot, tip, pivot + 0.76 * (tip - pivot + opened), pivot + opened])  # around the arc
+
+    def walkable(self, half: float) -> tuple[shapely.Geometry, np.ndarray]:
+        """Where the middle of a person who is twice so wide can be in the empty room, and the floor in each door."""
+        if half not in self._walkable:
+            low = [shape for obstacle, shape in self.obstacles if _bars_walking(obstacle)]
+            upright = self.shape - shapely.union_all(low) if low else self.shape
+            zones = [self.before(door, max(half + 0.1, 0.55), -0.09) for door in self.entrances]
+            self._walkable[half] = upright.buffer(-half, quad_segs=4), shapely.polygons(np.reshape(zones, (-1, 4, 2)))
+        return self._walkable[half]
+
+    def obstacles_at(self, place: shapely.Geometry) -> list[Obstacle]:
+        return [self.obstacles[i][0] for i in self._obstacle_tree.query(place, "intersects")]
+
+    def holds(self, piece: Entity) -> bool:
+        """Is its middle in the room, and in no obstacle? Edges alone miss a piece that lies wholly inside one."""
+        if piece.top > self.room.height or not shapely.contains_xy(self.shape, *piece.center):
+            return False
+        around = self.obstacles_at(shapely.Point(piece.center)) if self.obstacles else ()
+        return not any(o.on_floor or (o.bottom < piece.top and o.top > piece.z) for o in around)
+
+    @cached_property
+    def _obstacle_tree(self) -> shapely.STRtree:
+        return shapely.STRtree([shape for _, shape in self.obstacles])
 
     @cached_property
     def sills(self) -> np.ndarray:
@@ -96,15 +105,15 @@ class Site:
 
     @cached_property
     def doors(self) -> np.ndarray:
-        return _segments(self.entrances)
+        return segments(self.entrances)
 
     @cached_property
     def windows(self) -> np.ndarray:
-        return _segments(self.room.windows)
+        return segments(self.room.windows)
 
     @cached_property
     def wet_walls(self) -> np.ndarray:
-        return _segments(self.room.wet_walls)
+        return segments(self.room.wet_walls)
 
     @cached_property
     def doorsteps(self) -> np.ndarray:
@@ -114,25 +123,17 @@ class Site:
         return np.array([a + across * (b - a) + out * (d - a) for a, b, _, d in zones]).reshape(-1, 2)
 
     @cached_property
-    def openings(self) -> np.ndarray:
-        """Every stretch of the outline that is no blank wall."""
-        return _segments([*self.room.doors, *self.room.windows, *self.room.open_sides])
-
-    @cached_property
     def sides(self) -> np.ndarray:
         """Edges at which a piece's surroundings end: the outline, and what stands on the floor."""
-        return np.concatenate(
-            [
-                self.outline,
-                *(segments_of(shape) for o, shape in self.obstacles if o.bottom < 1.0 and o.kind != "keep clear"),
-            ]
-        )
+        standing = (shape for o, shape in self.obstacles if o.bottom < OVERHEAD and o.kind != "keep clear")
+        return np.concatenate([self.outline, *map(segments_of, standing)])
 
     @cached_property
     def no_backing(self) -> np.ndarray:
         """Edges against which no screen or board can stand: openings, and floor that is kept clear or low."""
-        taken = (shape for o, shape in self.obstacles if o.bottom < 1.3 and o.top > 0.15 and o.kind != "column")
-        return np.concatenate([self.openings, *map(segments_of, taken)])
+        openings = segments([*self.room.doors, *self.room.windows, *self.room.open_sides])
+        taken = (shape for o, shape in self.obstacles if _within(o, 1.3) and o.kind != "column")
+        return np.concatenate([openings, *map(segments_of, taken)])
 
     @cached_property
     def depths(self) -> np.ndarray:
@@ -146,7 +147,7 @@ class Site:
 
     @cached_property
     def traffic(self) -> tuple[np.ndarray, np.ndarray]:
-        """Points (n, 2) on the way in and from door to door, and the cost of standing on each."""
+        """Points (n, 2) on the way in and between the first few doors, and the cost of standing on each."""
         inside = np.array([self.before(door, 1.0)[2:].mean(0) for door in self.entrances]).reshape(-1, 2)
         ways = [(a, b) for i, a in enumerate(inside[:6]) for b in inside[:i]]
         steps = [np.linspace(a, b, 6)[1:-1] for a, b in ways]
@@ -155,27 +156,24 @@ class Site:
         weights[: 2 * len(inside)] = 0.8
         return points, weights
 
-    @cached_property
-    def standing_room(self) -> shapely.Geometry:
-        """The floor on which one can stand upright."""
-        taken = [
-            shape
-            for o, shape in self.obstacles
-            if o.kind == "void" or (o.kind != "keep clear" and o.bottom < STANDING and o.top > 0.15)
-        ]
-        return self.room.shape - shapely.union_all(taken) if taken else self.room.shape
 
-    def holds(self, x: float, y: float, bottom: float, top: float) -> bool:
-        """Is the point in the room, and in no obstacle? Edges alone miss a piece that lies wholly inside one."""
-        return bool(shapely.contains_xy(self.room.shape, x, y)) and not any(
-            (o.kind in ("keep clear", "void") or (o.bottom < top and o.top > bottom))
-            and shapely.contains_xy(shape, x, y)
-            for o, shape in self.obstacles
-        )
-
-
-def _segments(openings: list[Opening] | tuple[Opening, ...]) -> np.ndarray:
+def segments(openings: Sequence[Opening]) -> np.ndarray:
+    """Their ends, (n, 2, 2)."""
     return np.array([(o.a, o.b) for o in openings], float).reshape(-1, 2, 2)
+
+
+def _within(obstacle: Obstacle, height: float) -> bool:
+    """Is it in the way of something so high?"""
+    return obstacle.bottom < height and obstacle.top > KERB
+
+
+def _bars_walking(obstacle: Obstacle) -> bool:
+    return obstacle.kind == "void" or (obstacle.kind != "keep clear" and _within(obstacle, STANDING))
+
+
+def _blocker(obstacle: Obstacle) -> Row:
+    bottom, top = (BELOW, FAR) if obstacle.on_floor else (obstacle.bottom, obstacle.top)
+    return quads_of(obstacle.shape), bottom, top, Layer.CLEAR if obstacle.kind == "keep clear" else Layer.FABRIC
 
 
 def _passage(side: Opening) -> Opening:

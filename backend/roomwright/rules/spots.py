@@ -7,7 +7,7 @@ import numpy as np
 from ..rooms.catalogue import Item
 from ..rooms.room import Entity, Size
 from .floor import Floor
-from .geometry import cast, distances, edges_of
+from .geometry import FAR, cast, distances, edges_of
 from .groups import claim_of
 
 LEFT, RIGHT, AHEAD, BEHIND = [0, 2], [1, 3], [4, 5, 6], 7  # rays
@@ -46,7 +46,7 @@ class Spots:
 
     def reach(self, segments: np.ndarray) -> np.ndarray:
         """How far each ray runs to the first of the segments, (n, 8)."""
-        return cast(*self._rays, segments).min(-1, initial=99.0) - _INSET
+        return cast(*self._rays, segments).min(-1, initial=FAR) - _INSET
 
     @cached_property
     def _hits(self) -> np.ndarray:
@@ -67,7 +67,7 @@ class Spots:
         reach = cast(*self._rays, edges_of(np.array([run.corners for run in runs]).reshape(-1, 4, 2))) - _INSET
         facing = np.repeat([run.facing for run in runs], 4)
         parallel = np.abs(self.front @ np.array([np.cos(facing), np.sin(facing)]))[:, None] > 0.99
-        return reach.min(-1, initial=99.0, where=parallel), reach.min(-1, initial=99.0, where=~parallel)
+        return reach.min(-1, initial=FAR, where=parallel), reach.min(-1, initial=FAR, where=~parallel)
 
     @cached_property
     def blank(self) -> np.ndarray:

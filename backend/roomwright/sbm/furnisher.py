@@ -2,29 +2,39 @@
 
 from dataclasses import replace
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from ..rooms.catalogue import own_sizes
-from ..rooms.frame import own_frame
+from ..rooms.frame import Frame, own_frame
 from ..rooms.programmes import Programme, Want
 from ..rooms.room import Entity, Layout, Room
 from ..rooms.standards import in_force
 from ..rules.draft import Draft
+from ..rules.existing import completed
 from ..rules.finish import finish
-from ..rules.search import persist
+from ..rules.floor import Floor
+from ..rules.search import persist, search
 from ..rules.zones import stalls_of, zones_of
 from .decode import Decoder
 from .model import SBM, one_thread
 
-WIDTH, PART_WIDTH = 4, 2  # layouts grown side by side: for a room, and for each of its zones or stalls
-LAYOUTS = 3  # the best and its alternatives
+
+class Effort(NamedTuple):
+    width: int  # layouts grown side by side
+    layouts: int  # the best and its alternatives
+    persists: bool  # tries again for an essential that was left out
+
+
+ROOM, STALL = Effort(4, 3, True), Effort(2, 1, True)
+ZONE = Effort(2, 1, False)  # another zone may have room for it
 
 
 class Furnisher:
     """Holds the weights, and remembers rooms so that a building's repeated ones are laid out once."""
 
-    def __init__(self, model: SBM, width: int = WIDTH) -> None:
+    def __init__(self, model: SBM, width: int = ROOM.width) -> None:
         self.model, self.width = model, width
         self._remembered = lru_cache(maxsize=256)(self._decode)
 
@@ -34,11 +44,46 @@ class Furnisher:
         local = frame.room(room)
         stalled = self._in_stalls(local, programme, seed)
         local = replace(local, entities=(*local.entities, *stalled))
-        zoned = room.area > programme.zone_area
-        drafts = [self._zoned(local, programme, seed)] if zoned else self._drafts(local, programme, seed, LAYOUTS)
+        if room.area > programme.zone_area:
+            found = [self._zoned(local, programme, seed)]
+        else:
+            found = self._layouts(local, programme, seed, ROOM._replace(width=self.width))
+        return [_to_world(replace(layout, entities=(*stalled, *layout.entities)), frame) for layout in found]
+
+    def _in_stalls(self, room: Room, programme: Programme, seed: int) -> list[Entity]:
+        """Where the architect has drawn the stalls, each gets its toilet and the room gets no more."""
+        if not any("toilet" in want.any for want in programme.wants):
+            return []
+        alone = Programme("toilet", (Want(("toilet",), 1, 1),))
+        return [toilet for stall in stalls_of(room) for toilet in self._part(stall, alone, seed, STALL).entities]
+
+    def _zoned(self, room: Room, programme: Programme, seed: int) -> Layout:
+        """A zone's pieces keep within it and leave its aisles joined, so no zone need be checked against another."""
+        floor = completed(Floor.of(room), programme)
+        pieces, score, doubt = list(floor.pieces), 0.0, 0.0
+        found = counts = np.array(programme.counts(floor.entities), int)
+        for zone in zones_of(floor.site.holding(floor.entities), programme.zone_area):
+            layout = self._part(zone, programme.for_zone(zone, room.area, found, counts), seed, ZONE)
+            pieces += layout.entities
+            counts = counts + programme.counts(layout.entities)
+            score, doubt = score + layout.score, doubt + layout.doubt
+        missing = programme.missing((*room.entities, *pieces)) + floor.paths.missing
+        return Layout(tuple(pieces), score, missing, doubt)
+
+    def _part(self, part: Room, programme: Programme, seed: int, effort: Effort) -> Layout:
+        frame = own_frame(part)
+        return _to_world(self._layouts(frame.room(part), programme, seed, effort)[0], frame)
+
+    def _layouts(self, room: Room, programme: Programme, seed: int, effort: Effort) -> list[Layout]:
+        return self._remembered(room, programme, seed, effort, own_sizes.get(), in_force.get())
+
+    def _decode(self, room: Room, programme: Programme, seed: int, effort: Effort, *_: object) -> list[Layout]:
+        start, grow = Draft.of(room, programme), persist if effort.persists else search
+        with one_thread():
+            drafts = grow(start, Decoder(self.model, start, np.random.default_rng(seed)), effort.width, effort.layouts)
         return [
             Layout(
-                tuple(map(frame.to_world, (*stalled, *finish(draft.floor, programme.banned)))),
+                finish(draft.floor, programme.banned),
                 draft.final_score,
                 programme.missing(draft.floor.entities) + draft.floor.paths.missing,
                 draft.doubt,
@@ -46,30 +91,6 @@ class Furnisher:
             for draft in drafts
         ]
 
-    def _anchors(self, part: Room, programme: Programme, seed: int) -> list[Entity]:
-        frame = own_frame(part)
-        return list(map(frame.to_world, self._drafts(frame.room(part), programme, seed, 1)[0].floor.anchors))
 
-    def _in_stalls(self, room: Room, programme: Programme, seed: int) -> list[Entity]:
-        """Where the architect has drawn the stalls, each gets its toilet and the room gets no more."""
-        if not any("toilet" in want.any for want in programme.wants):
-            return []
-        alone = Programme("toilet", (Want(("toilet",), 1, 1),))
-        return [toilet for stall in stalls_of(room) for toilet in self._anchors(stall, alone, seed)]
-
-    def _drafts(self, room: Room, programme: Programme, seed: int, count: int) -> list[Draft]:
-        return self._remembered(room, programme, seed, count, own_sizes.get(), in_force.get())
-
-    def _decode(self, room: Room, programme: Programme, seed: int, count: int, *_: object) -> list[Draft]:
-        start = Draft.of(room, programme)
-        width = self.width if count > 1 else min(self.width, PART_WIDTH)
-        with one_thread():
-            return persist(start, Decoder(self.model, start, np.random.default_rng(seed)), width, count)
-
-    def _zoned(self, room: Room, programme: Programme, seed: int) -> Draft:
-        """Each zone is laid out alone; its pieces are then checked against the whole room."""
-        whole = Draft.of(room, programme)
-        for zone in zones_of(room, programme.zone_area):
-            for anchor in self._anchors(zone, programme.for_zone(zone.area, room.area, whole.floor.entities), seed):
-                whole = whole.adopt(anchor)
-        return whole
+def _to_world(layout: Layout, frame: Frame) -> Layout:
+    return replace(layout, entities=tuple(map(frame.to_world, layout.entities)))

@@ -10,8 +10,9 @@ import shapely
 from ..rooms.catalogue import item_of, kind_of
 from ..rooms.room import Entity, Opening, Room
 from ..rooms.walls import Walls, walls_of
-from ..rules.floor import FLAT, LEAN
+from ..rules.floor import LEAN
 from ..rules.geometry import cast, gaps, segments_of
+from ..rules.groups import FLAT
 from .vocabulary import Vocabulary
 
 KINDS = ("padding", "topology", "layout", "start", "wall", "door", "window", "obstacle", "fixed", "entity")

@@ -13,10 +13,10 @@ from ..report.drawing import door_marks
 from ..report.measures import METRICS
 from ..rooms.outcome import Outcome
 from ..rooms.room import Entity, Room
-from ..rules.floor import Floor, stranded
+from ..rules.blockers import Layer
+from ..rules.floor import Floor
 from ..rules.metrics import nest, scores
 from ..rules.paths import Paths
-from ..rules.site import Layer
 from ..rules.zones import stalls_of
 from .layouts import Brief
 
@@ -60,7 +60,7 @@ def _faults(room: Room, ours: tuple[Entity, ...], floor: Floor) -> Iterator[tupl
             level = min(piece.top, other.top) - max(piece.z, other.z) > 2 * SLACK
             if other is not piece and level and core.intersects(other.footprint) and not _belong_together(piece, other):
                 yield "The {} overlaps the {}".format(*sorted((piece.category, other.category))), piece
-        if not core.intersects(stalls) and stranded(floor.paths, [piece]):
+        if not core.intersects(stalls) and floor.paths.strands(piece):
             yield f"The {piece.category} cannot be reached", piece
 
 

@@ -11,8 +11,9 @@ from roomwright.rooms.programmes import Programme
 from roomwright.rooms.room import Room
 from roomwright.rules.draft import Draft
 from roomwright.rules.finish import finish
-from roomwright.rules.floor import LEAN, Floor, Lanes
+from roomwright.rules.floor import LEAN, Floor
 from roomwright.rules.guides import along_guides, offset_guides, wall_offsets
+from roomwright.rules.lanes import Lanes, free_spans
 from roomwright.rules.search import Places, persist
 
 STEP = 0.45  # between positions tried off the guides
@@ -43,7 +44,7 @@ def _everywhere(rng: np.random.Generator, draft: Draft, index: int) -> Iterator[
         lanes = _lanes(floor, item, draft.sizes(index, item))
         if not len(lanes.wall):
             continue
-        lane, low, high = floor.spans(item, lanes)
+        lane, low, high = free_spans(floor, item, lanes)
         ends = np.stack([low, high, (low + high) / 2], 1)
         grid = low[:, None] + STEP * np.arange(1, 1 if item.casework else 9)
         tried = np.concatenate([ends, along_guides(floor, item)[lanes.wall[lane]], grid], 1)
