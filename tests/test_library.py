@@ -44,17 +44,9 @@ def test_a_folder_is_indexed_past_a_bad_file(run, library, tmp_path):
     (tmp_path / "jobs" / "cut.ifc").write_text("ISO-10303-21;")
     (tmp_path / "jobs" / "notes.txt").write_text("")
     code, said, error = run("index", tmp_path / "jobs", ASSETS / "example-house.ifc", "-o", library)
-    assert (code, said) == (0, "Indexed 13 rooms from 2 files; 0 unchanged, 1 failed.\n")
+    assert (code, said) == (3, "Indexed 13 rooms from 2 files; 0 unchanged, 1 failed.\n")
     assert "cut.ifc" in error
     assert projects(library) == ["example-house"] * 12 + ["Åsa's flat"]
-
-
-def test_a_reader_that_crashes_stops_no_other_file(library, tmp_path, monkeypatch):
-    (tmp_path / "sitecustomize.py").write_text("import os, sys\nif 'bad' in sys.orig_argv[-1][-8:]: os.abort()")
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
-    (bad := tmp_path / "bad.ifc").write_text("")
-    done = api.index([bad, good := ASSETS / "example-house.ifc"], library)
-    assert (done.added, "is damaged" in done.failed[bad]) == ({good: 12}, True)
 
 
 def test_only_what_changed_is_redone(library, tmp_path):

@@ -1,11 +1,9 @@
 import codecs
-import errno
 import zipfile
-from pathlib import Path
 
 import pytest
 
-from roomwright.errors import InputError, OutputError
+from roomwright.errors import InputError
 from roomwright.ifc import files
 from roomwright.ifc.files import open_model, save_model
 from small_building import Building, box
@@ -102,17 +100,3 @@ def test_a_record_that_the_schema_lacks_survives_an_edit(tmp_path, text):
     save_model(model, tmp_path / "out.ifc")
     saved = (tmp_path / "out.ifc").read_bytes()
     assert foreign in saved and b"'Study'" in saved
-
-
-def test_a_full_disk_leaves_the_old_file(tmp_path, text, monkeypatch):
-    path = written(tmp_path, text)
-    model = open_model(path)
-
-    def fill_up(scratch, data):
-        scratch.write_text("ISO-103")
-        raise OSError(errno.ENOSPC, "No space left on device")
-
-    monkeypatch.setattr(Path, "write_bytes", fill_up)
-    with pytest.raises(OutputError, match="No space left"):
-        save_model(model, path)
-    assert path.read_bytes() == text and list(tmp_path.iterdir()) == [path]

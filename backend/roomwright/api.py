@@ -1,5 +1,6 @@
 """Roomwright for Python programs. The command line and the add-on are thin front ends on these functions."""
 
+from .batches.jobs import Batch, furnish_folder, scan_folder
 from .errors import RoomwrightError
 from .furnishing import furnish, furnish_room
 from .library.indexing import Indexed, forget, index
@@ -12,7 +13,7 @@ from .standards import copy_standards
 from .wishes import Wishes
 
 __all__ = [
-    "Click", "Filter", "Hit", "Indexed", "Result", "RoomwrightError", "Scanned", "Scope", "Wishes", "check",
-    "copy_standards", "embed", "forget", "furnish", "furnish_room", "index", "open_scan", "reuse", "reuse_layout",
-    "rooms", "scan", "similar", "similar_to",
+    "Batch", "Click", "Filter", "Hit", "Indexed", "Result", "RoomwrightError", "Scanned", "Scope", "Wishes", "check",
+    "copy_standards", "embed", "forget", "furnish", "furnish_folder", "furnish_room", "index", "open_scan", "reuse",
+    "reuse_layout", "rooms", "scan", "scan_folder", "similar", "similar_to",
 ]  # fmt: skip

@@ -31,14 +31,15 @@ def parser() -> argparse.ArgumentParser:
     index = command("index", help="add projects to a library of rooms")
     forget = command("forget", help="take projects out of a library")
     embed = command("embed", help="write one vector for each room")
-    _scan_arguments(command("scan", help="turn a point cloud into walls, doors, windows, spaces and furniture"))
+    _scan_arguments(scan := command("scan", help="turn a point cloud into walls, doors, windows, spaces and furniture"))
 
     for each in (rooms, furnish, check, similar, reuse, embed):
-        each.add_argument("model", help=FILES)
+        each.add_argument("model", help=FILES + ", or a folder of them" * (each is furnish))
     for each in (rooms, similar):
         each.add_argument("--json", action="store_true", help="write JSON Lines instead of a table")
+    furnish.add_argument("-o", "--output", required=True, help=f"{FILES}, or a folder for a folder")
+    reuse.add_argument("-o", "--output", required=True, help=FILES)
     for add in (furnish.add_argument, reuse.add_argument):
-        add("-o", "--output", required=True, help=FILES)
         add("--room", **REPEATED, metavar=ROOM, help="a room to furnish; may be repeated")
         add("--seed", type=int, default=0, help="the same seed gives the same layouts (default: 0)")
         add("--without", **LISTED, dest="exclude", metavar="PIECE", help="leave out pieces, or families such as bed")
@@ -48,7 +49,6 @@ def parser() -> argparse.ArgumentParser:
     add("--with", **LISTED, dest="include", metavar="PIECE[=COUNT]", help='ask for pieces: shower "desk=4"')
     add("--type", **REPEATED, metavar="ROOM=TYPE", help="set a room's type; may be repeated")
     add("--separate", action="store_true", help="write only the new furniture, as an IFC file to link to the model")
-    add("--jobs", type=int, default=os.cpu_count() or 1, metavar="N", help="processes to use (default: one a core)")
 
     add = reuse.add_argument
     add("--from", required=True, dest="giver", metavar=ROOM, help="the room with the layout, or a hit's id: library:12")
@@ -56,7 +56,7 @@ def parser() -> argparse.ArgumentParser:
 
     standards.add_argument("preset", nargs="?", default="metric", help="metric (the default), us or wheelchair")
     standards.add_argument("-o", "--output", required=True, metavar="FIRM.toml")
-    for add in (furnish.add_argument, check.add_argument):
+    for add in (furnish.add_argument, check.add_argument, reuse.add_argument):
         add("--standards", **REPEATED, metavar="PRESET_OR_FILE", help="us, wheelchair or your own; may be repeated")
 
     add = similar.add_argument
@@ -83,13 +83,17 @@ def parser() -> argparse.ArgumentParser:
         each.add_argument("--schedule", metavar="S.csv", help="write the furniture schedule")
     for each in (furnish, similar, reuse, index, embed):
         each.add_argument("--weights", metavar="FILE", help="use these weights instead of the shipped ones")
+    for add in (furnish.add_argument, index.add_argument, scan.add_argument):
+        add("--jobs", type=int, metavar="N", help="processes to use (default: one a core)")
+        add("--scheduler", metavar="ADDRESS", help="share a folder's files on a Dask cluster; needs the dask extra")
     return top
 
 
 def _scan_arguments(scan: argparse.ArgumentParser) -> None:
     add = scan.add_argument
-    add("cloud", help="a point cloud, a mesh, or a folder of RGB-D frames")
-    add("-o", "--output", required=True, help="an .ifc or .ifczip file, or a .txt in SpatialLM's format")
+    add("cloud", help="a point cloud, a mesh, a folder of RGB-D frames, or a folder of any of those")
+    add("-o", "--output", required=True, help="an .ifc or .ifczip file, a .txt in SpatialLM's format, or a folder")
+    add("--format", choices=("ifc", "ifczip", "txt"), help="of the files that a folder gives (default: ifc)")
     add("--no-furniture", action="store_false", dest="furniture", help="leave the rooms empty, to furnish them anew")
     add("--weights", metavar="FILE", help="use these weights instead of the shipped ones")
     add = scan.add_argument_group("clicks").add_argument
@@ -121,14 +125,23 @@ def _joined(arguments: Sequence[str]) -> list[str]:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    args = parser().parse_args(_joined(sys.argv[1:] if argv is None else argv))
+    return run(arguments(argv))
+
+
+def arguments(argv: Sequence[str] | None = None) -> argparse.Namespace:
+    return parser().parse_args(_joined(sys.argv[1:] if argv is None else argv))
+
+
+def run(args: argparse.Namespace) -> int:
+    """The exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         from . import commands
 
-        getattr(commands, args.command)(args)
+        status = getattr(commands, args.command)(args)
         sys.stdout.flush()
+        return status or 0
     except RoomwrightError as error:
         print(f"roomwright: {' '.join(str(error).splitlines())}", file=sys.stderr)
         return 1

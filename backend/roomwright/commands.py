@@ -10,10 +10,13 @@ from typing import Any
 import numpy as np
 
 from . import api
+from .batches.pool import Workers
 from .errors import InputError
 from .files import check_outputs, replacing
 from .report import console
 from .rooms.jsonl import room_record, to_line
+
+SOME_FAILED = 3  # a batch's exit status; it is 1 if every file failed
 
 
 def rooms(args: Namespace) -> None:
@@ -22,15 +25,21 @@ def rooms(args: Namespace) -> None:
     sys.stderr.write(console.note_lines(notes))
 
 
-def furnish(args: Namespace) -> None:
+def furnish(args: Namespace) -> int:
     include, types = dict(map(_counted, _listed(args.include))), dict(map(_typed, args.type))
     wishes = api.Wishes(args.seed, args.room, types, include, _listed(args.exclude), args.replace, {}, args.standards)
-    options = {"separate": args.separate, "jobs": args.jobs, **_run_options(args)}
+    if _is_batch(args, Path(args.model).is_dir()):
+        options = {"reports": args.report, "schedules": args.schedule, **_batch_options(args, "Furnishing")}
+        return _tell_batch(api.furnish_folder(args.model, args.output, wishes, separate=args.separate, **options), args)
+    options = {"separate": args.separate, "jobs": Workers(args.jobs).cores, **_run_options(args)}
     _tell(api.furnish(args.model, args.output, wishes, **options), args)
+    return 0
 
 
 def reuse(args: Namespace) -> None:
-    wishes = api.Wishes(args.seed, args.room, exclude=_listed(args.exclude), replace=args.replace)
+    wishes = api.Wishes(
+        args.seed, args.room, exclude=_listed(args.exclude), replace=args.replace, standards=args.standards
+    )
     options = {"similarity": args.similar and args.similar / 100, "library": args.library, **_run_options(args)}
     _tell(api.reuse(args.model, args.output, args.giver, wishes, **options), args)
 
@@ -54,12 +63,9 @@ def similar(args: Namespace) -> None:
     sys.stdout.write("".join(lines) if args.json else console.hits_table(hits))
 
 
-def index(args: Namespace) -> None:
-    done = api.index(args.paths, args.output, weights=args.weights, progress=_progress("Indexing", "file"))
-    sys.stderr.write(console.note_lines(list(done.failed.values()), "Skipped"))
-    if not done.added and not done.unchanged:
-        raise InputError("none of the files could be indexed")
-    sys.stdout.write(console.index_summary(done))
+def index(args: Namespace) -> int:
+    done = api.index(args.paths, args.output, **_batch_options(args, "Indexing"))
+    return _ended(console.index_summary(done), done.failed, bool(done.added or done.unchanged))
 
 
 def forget(args: Namespace) -> None:
@@ -78,12 +84,22 @@ def embed(args: Namespace) -> None:
     print(f"Wrote {len(vectors)} x {vectors.shape[1]} numbers to {args.output}")
 
 
-def scan(args: Namespace) -> None:
+def scan(args: Namespace) -> int:
+    from .scan.read import is_frames
+
     clicks = [_click(text, args) for text in args.click]
     unit = float(args.unit) if re.fullmatch(r"\d*\.?\d+", args.unit or "") else args.unit and args.unit.lower()
     hints = {"up": args.up and args.up.lower(), "unit": unit, "heading": args.heading, "floor": args.floor}
+    if _is_batch(args, Path(args.cloud).is_dir() and not is_frames(Path(args.cloud))):
+        if clicks:
+            raise InputError("--click takes one cloud, not a folder of them")
+        options = {"suffix": f".{args.format or 'ifc'}", **_batch_options(args, "Converting"), **hints}
+        return _tell_batch(api.scan_folder(args.cloud, args.output, furniture=args.furniture, **options), args)
+    if args.format:
+        raise InputError("--format is for a folder of clouds; one cloud's output goes by the ending of its name")
     done = api.scan(args.cloud, args.output, clicks, furniture=args.furniture, weights=args.weights, **hints)
     sys.stdout.write(f"Found {done.found}\n{done.summary}\n{console.note_lines(list(done.notes))}Wrote {args.output}\n")
+    return 0
 
 
 def _click(text: str, args: Namespace) -> api.Click:
@@ -111,6 +127,27 @@ def _tell(result: api.Result, args: Namespace) -> None:
     for what, path in {"model": args.output, "report": args.report, "schedule": args.schedule}.items():
         if path:
             print(f"Wrote the {what} to {path}")
+
+
+def _is_batch(args: Namespace, is_folder: bool) -> bool:
+    if args.scheduler and not is_folder:
+        raise InputError("--scheduler shares the files of a folder; give it a folder")
+    return is_folder
+
+
+def _batch_options(args: Namespace, doing: str) -> dict[str, Any]:
+    workers = {"jobs": args.jobs, "scheduler": args.scheduler}
+    return {**workers, "weights": args.weights, "progress": _progress(doing, "file")}
+
+
+def _tell_batch(batch: api.Batch, args: Namespace) -> int:
+    return _ended(console.batch_summary(batch, args.output), batch.failed, bool(batch.done or batch.unchanged))
+
+
+def _ended(summary: str, failed: dict[Path, str], any_good: bool) -> int:
+    sys.stderr.write(console.note_lines(list(failed.values()), "Failed"))
+    sys.stdout.write(summary)
+    return 0 if not failed else SOME_FAILED if any_good else 1
 
 
 def _listed(values: list[str]) -> list[str]:

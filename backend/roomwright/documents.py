@@ -10,6 +10,7 @@ from .ifc.copies import own_types_in
 from .ifc.editor import Editor
 from .ifc.files import open_model, save_model
 from .ifc.furniture import FurnitureWriter
+from .ifc.guidance import read_guidance
 from .ifc.lined_up import lined_up_with
 from .ifc.new_model import model_of
 from .ifc.piece import OwnType, Piece
@@ -30,7 +31,8 @@ class IfcDocument:
     def __init__(self, path: Path) -> None:
         self.model = open_model(path)
         survey = read_rooms(self.model)
-        self.rooms, self.notes = list(survey.rooms), list(survey.notes)
+        guidance = read_guidance(self.model)
+        self.rooms, self.notes = [_as_guided(room, guidance) for room in survey.rooms], list(survey.notes)
         self._own_types: dict[str, OwnType] = {}
         self._keep(Editor(self.model).pieces(SCAN_PSET))
 
@@ -100,6 +102,12 @@ Document = IfcDocument | LinesDocument
 
 def open_document(path: Path) -> Document:
     return LinesDocument(path) if is_lines(path) else IfcDocument(path)
+
+
+def _as_guided(room: Room, guidance: Record) -> Room:
+    """With the type that the user gave it in the add-on."""
+    given = guidance.get(f"Room {room.id}", {}).get("type")
+    return replace(room, room_type=given, type_source="given") if given else room
 
 
 def _updated(records: Sequence[Record], rooms: Sequence[Room], changed: dict[int, Outcome]) -> list[Record]:

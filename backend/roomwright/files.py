@@ -1,8 +1,10 @@
 """Where the shipped data lies, and how results reach the disk."""
 
+import hashlib
 import os
 import shutil
 import tomllib
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -38,17 +40,51 @@ def check_outputs(outputs: Sequence[AnyPath | None], inputs: Sequence[AnyPath | 
         taken.append(path)
 
 
+def stamp_of(path: Path) -> str:
+    """What tells, without reading a file, that it has not changed."""
+    status = path.stat()
+    return f"{status.st_size} {status.st_mtime_ns}"
+
+
+def digest_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a scratch path that takes the place of `path` only once the block has succeeded."""
+    """Yield a scratch path to open and write. It takes the place of `path` only once the block has succeeded."""
     target = path.resolve()
-    scratch = target.with_name(f".{target.name}.{os.getpid()}.part")
+    stem = f".roomwright-{zlib.crc32(os.fsencode(target.name)):08x}"  # short, however long the name is
+    scratch = target.with_name(f"{stem}-{os.getpid()}.part")
     try:
-        yield scratch
-        if target.exists():
-            shutil.copymode(target, scratch)
-        scratch.replace(target)
+        try:
+            with _nameless_until_whole(scratch) as file:
+                yield file
+                with file.open("rb+") as written:
+                    os.fsync(written.fileno())  # a network drive may report a full disk only now
+            if target.exists():
+                shutil.copymode(target, scratch)
+            scratch.replace(target)
+        finally:
+            scratch.unlink(missing_ok=True)
+        for left in target.parent.glob(f"{stem}-*.part"):
+            left.unlink(missing_ok=True)  # by a killed run, where files cannot be nameless
     except OSError as error:
         raise OutputError(f"cannot write {path}: {error.strerror}") from error
+
+
+@contextmanager
+def _nameless_until_whole(path: Path) -> Iterator[Path]:
+    """Most of Linux's file systems can hold a file without a name, so that even a killed process leaves nothing."""
+    try:
+        descriptor = os.open(path.parent, os.O_TMPFILE | os.O_RDWR, 0o666)
+    except (AttributeError, OSError):
+        yield path
+        return
+    try:
+        yield (nameless := Path(f"/proc/self/fd/{descriptor}"))
+        path.unlink(missing_ok=True)
+        os.link(nameless, path, src_dir_fd=descriptor)  # any descriptor will do: it makes Python follow the link
     finally:
-        scratch.unlink(missing_ok=True)
+        os.close(descriptor)

@@ -1,5 +1,6 @@
 """Furnish a file, or one room."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -7,6 +8,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from .children import serve
 from .documents import IfcDocument, is_lines
 from .errors import InputError
 from .files import AnyPath, is_same
@@ -63,7 +65,7 @@ def _outcomes(
         for group in alike.values():
             yield from _group(wishes, weights, group)
         return
-    with ProcessPoolExecutor(jobs) as pool:
+    with ProcessPoolExecutor(jobs, initializer=serve, initargs=(os.getpid(),)) as pool:
         for outcomes in pool.map(partial(_group, wishes, weights), alike.values()):
             yield from outcomes
 

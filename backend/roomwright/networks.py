@@ -24,7 +24,11 @@ class Networks(NamedTuple):
 
 
 def networks(weights: AnyPath | None = None) -> Networks:
-    return _networks(*_dated(weights or os.environ.get(VARIABLE) or LAYOUT_WEIGHTS))
+    return _networks(*_dated(layout_weights(weights)))
+
+
+def layout_weights(weights: AnyPath | None = None) -> Path:
+    return Path(weights or os.environ.get(VARIABLE) or LAYOUT_WEIGHTS)
 
 
 def scan_model(weights: AnyPath | None = None) -> "ScanModel":

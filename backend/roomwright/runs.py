@@ -40,13 +40,13 @@ def check(
     check_outputs([report, schedule], [path, *standards_files(standards)])
     document, outcomes = open_document(Path(path)), []
     for room in document.rooms:
-        outcomes.append(_scored(Outcome(room, skipped=room.problem, missing=_missing(room, wishes)), wishes))
+        outcomes.append(_scored(Outcome(room, skipped=room.unfit, missing=_missing(room, wishes)), wishes))
     return _tabled(Path(path), Result(outcomes, document.notes), report, schedule)
 
 
 def _missing(room: Room, wishes: Wishes) -> tuple[str, ...]:
     with wishes.applied():
-        if room.problem or not (programme := wishes.programme(room)):
+        if room.unfit or not (programme := wishes.programme(room)):
             return ()
         turning = Paths.among(Site(room), room.entities).missing if rules().turning_circle else ()
         return programme.missing(room.entities) + turning
@@ -80,7 +80,7 @@ class Run:
 
 def _scored(outcome: Outcome, wishes: Wishes) -> Outcome:
     room = outcome.room
-    if room.problem or not room.entities:
+    if room.unfit or not room.entities:
         return outcome
     return replace(outcome, scores=scores(room, wishes.programme(room)))
 

@@ -1,7 +1,7 @@
 """One of our pieces as an editor knows it. Standard library only, as Blender without Bonsai has no Shapely."""
 
 import math
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 Record = dict[str, Any]
@@ -71,7 +71,7 @@ class Piece:
 
     @property
     def record(self) -> Record:
-        return asdict(self)
+        return vars(self) | {"own": self.own and dict(vars(self.own))}  # `asdict` takes twenty times as long
 
     @property
     def stays(self) -> bool:

@@ -1,16 +1,14 @@
 """From files and folders into a library."""
 
-import hashlib
-from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import Future
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..errors import InputError, RoomwrightError
-from ..files import AnyPath, check_outputs
+from ..batches.pool import Progress, Workers
+from ..errors import InputError
+from ..files import AnyPath, check_outputs, digest_of, stamp_of
 from ..networks import networks
-from ..rooms.room import Room
-from .projects import place_of, project_files, read_project, reader_pool
+from .projects import place_of, project_files, read_project
 from .store import Library, Source, open_library
 
 CHUNK = 2000  # rooms to a transaction
@@ -28,32 +26,23 @@ def index(
     library: AnyPath,
     *,
     weights: AnyPath | None = None,
-    progress: Callable[[list[Path]], Iterable[Path]] = iter,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress = iter,
 ) -> Indexed:
     """Add the rooms of files, and of the files in folders, to a library. It is made if need be."""
-    files, done = project_files(paths), Indexed()
+    files, done = [path.absolute() if scheduler else path for path in project_files(paths)], Indexed()
     check_outputs([library], [*files, weights])
-    embedder = networks(weights).embedder
-    with open_library(Path(library), create=True) as store, reader_pool() as readers:
-        known, due = store.sources(), dict[Path, tuple[Source, Future[list[Room]]]]()
-        for path in files:
-            try:
-                if source := _changed(path, store, known):
-                    due[path] = source, readers.submit(read_project, path)
-                    known[-len(due)] = source  # under no key of the library's, so that its copies are seen
+    with open_library(Path(library), create=True) as store:
+        due = _due(files, store, done)
+        with Workers(jobs, scheduler).attempts(dict.fromkeys(due, read_project)) as attempts:
+            embedder = networks(weights).embedder  # while the first files are read
+            for _, (path, rooms, failure) in zip(progress(list(due)), attempts, strict=True):
+                if rooms:
+                    store.put(due[path], rooms, embedder.vectors(rooms), embedder.identity)
+                    done.added[path] = len(rooms)
                 else:
-                    done.unchanged.append(path)
-            except OSError as error:
-                done.failed[path] = f"cannot read {path}: {error.strerror}"
-        for path in progress(list(due)):
-            source, reading = due.pop(path)
-            try:
-                rooms = reading.result()
-            except RoomwrightError as error:
-                done.failed[path] = str(error)
-            else:
-                store.put(source, rooms, embedder.vectors(rooms), embedder.identity)
-                done.added[path] = len(rooms)
+                    done.failed[path] = failure
         stale = store.stale(embedder.identity)
         for first in range(0, len(stale), CHUNK):
             found = store.rooms(stale[first : first + CHUNK])
@@ -75,19 +64,31 @@ def forget(projects: Sequence[str], library: AnyPath) -> list[str]:
     return list(doomed.values())
 
 
-def _changed(path: Path, store: Library, known: dict[int, Source]) -> Source | None:
-    """None if the library has this file's content already."""
-    status = path.stat()
-    source = Source(place_of(path), path.stem, f"{status.st_size} {status.st_mtime_ns}")
-    here = {number: other for number, other in known.items() if other.path == source.path}
-    if any(other.stamp == source.stamp for other in here.values()):
-        return None
-    with path.open("rb") as file:
-        source = source._replace(digest=hashlib.file_digest(file, "sha256").hexdigest())
-    for number, other in (here or known).items():
-        if other.digest == source.digest:
-            if here or not Path(other.path).exists():
-                store.relocate(number, source)
-                known[number] = source
-            return None
-    return source
+def _due(files: Sequence[Path], store: Library, done: Indexed) -> dict[Path, Source]:
+    """The files whose content the library lacks. The others are entered in `done`."""
+    known, due = store.sources(), dict[Path, Source]()
+    by_path, by_digest = {s.path: n for n, s in known.items()}, {s.digest: n for n, s in known.items()}
+    coming = set[str]()
+    for path in files:
+        here = by_path.get(place := place_of(path))
+        try:
+            source = Source(place, path.stem, stamp_of(path))
+            if here is not None and known[here].stamp == source.stamp:
+                done.unchanged.append(path)
+                continue
+            source = source._replace(digest=digest_of(path))
+        except OSError as error:
+            done.failed[path] = f"cannot read {path}: {error.strerror}"
+            continue
+        same = by_digest.get(source.digest) if here is None else here
+        if same is not None and known[same].digest == source.digest:
+            if same == here or not Path(known[same].path).exists():  # touched or moved, and not copied
+                store.relocate(same, source)
+                known[same] = source
+            done.unchanged.append(path)
+        elif here is None and source.digest in coming:
+            done.unchanged.append(path)
+        else:
+            due[path] = source
+            coming.add(source.digest)
+    return due

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..errors import InputError
+from ..errors import InputError, OutputError
 from ..rooms.jsonl import room_from, room_record, to_line
 from ..rooms.likeness import is_furnished
 from ..rooms.room import Room
@@ -52,8 +52,13 @@ def open_library(path: Path, create: bool = False) -> Iterator["Library"]:
         with closing(sqlite3.connect(path, PATIENCE, isolation_level=None)) as connection:
             yield Library(connection, path, create)
     except sqlite3.DatabaseError as error:
-        foreign = error.sqlite_errorcode == sqlite3.SQLITE_NOTADB
-        raise InputError(f"{path} is not a Roomwright library" if foreign else f"cannot use {path}: {error}") from error
+        if error.sqlite_errorcode == sqlite3.SQLITE_NOTADB:
+            raise InputError(f"{path} is not a Roomwright library") from error
+        if error.sqlite_errorcode in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE):
+            if not path.stat().st_size:
+                path.unlink()
+            raise OutputError(f"cannot write {path}; is the disk full? What was indexed so far is kept") from error
+        raise InputError(f"cannot use {path}: {error}") from error
 
 
 class Library:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from textwrap import indent
 from typing import TYPE_CHECKING
 
 from tabulate import tabulate
@@ -13,7 +14,7 @@ from .measures import METRICS
 from .text import printable
 
 if TYPE_CHECKING:
-    from ..api import Hit, Indexed
+    from ..api import Batch, Hit, Indexed
 
 _TYPE_SOURCES = {"given": "given", "name": "its name", "contents": "its contents", "guess": "a guess"}
 
@@ -77,6 +78,13 @@ def hits_table(hits: Sequence["Hit"]) -> str:
 def index_summary(done: "Indexed") -> str:
     counts = _count(sum(done.added.values()), "room"), _count(len(done.added), "file")
     return f"Indexed {counts[0]} from {counts[1]}; {len(done.unchanged)} unchanged, {len(done.failed)} failed.\n"
+
+
+def batch_summary(batch: "Batch", folder: str) -> str:
+    """Each file's own summary under its name, then the counts."""
+    files = "".join(f"{_line(str(path))}\n{indent(said, '  ')}" for path, said in batch.done.items())
+    rest = f"{len(batch.unchanged)} done before, {len(batch.failed)} failed"
+    return f"{files}Wrote {_count(len(batch.done), 'file')} to {folder}; {rest}.\n"
 
 
 def summary(outcomes: Sequence[Outcome]) -> str:

@@ -3,7 +3,6 @@
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import wait
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -12,9 +11,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from roomwright.errors import InputError, RoomwrightError
+from roomwright.batches.pool import Workers
+from roomwright.errors import InputError
 from roomwright.files import ASSETS, check_outputs
-from roomwright.library.projects import project_files, read_project, reader_pool
+from roomwright.library.projects import project_files, read_project
 from roomwright.rooms.catalogue import kind_of
 from roomwright.rooms.frame import mirrored
 from roomwright.rooms.room import OTHER, Room
@@ -53,17 +53,13 @@ def finetune(projects: Sequence[Path], output: Path, tuning: Tuning) -> Iterator
         raise InputError(f"the weights' name must end in .safetensors, unlike {output}")
     check_outputs([output], [*files, tuning.start])
     base, rooms = tuning.base(), list[Room]()
-    with reader_pool() as readers:
-        readings = [readers.submit(read_project, path) for path in files]
-        wait(readings, 30 * tuning.minutes)
-        for path, reading, late in [(p, r, r.cancel()) for p, r in zip(files, readings, strict=True)]:
-            try:
-                if late:
-                    raise InputError(f"there was no time for {path}; allow more with --minutes")
-                rooms += (found := reading.result())
-                yield f"Read {path}: {len(found)} rooms"
-            except RoomwrightError as error:
-                yield f"Skipped a file: {error}"
+    with Workers().attempts(dict.fromkeys(files, read_project)) as attempts:
+        for read, (path, found, failure) in enumerate(attempts, 1):
+            rooms += found or ()
+            yield f"Read {path}: {len(found)} rooms" if found else f"Skipped a file: {failure}"
+            if read < len(files) and time.monotonic() - began > 30 * tuning.minutes:
+                yield f"There was no time for {len(files) - read} of the files; allow more with --minutes"
+                break
     yield from learn(rooms, base, output, tuning._replace(minutes=tuning.minutes - (time.monotonic() - began) / 60))
 
 

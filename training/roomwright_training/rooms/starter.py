@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -26,5 +27,9 @@ def write_starter(path: Path, count: int, weights: Path | None = None) -> None:
         outcome = api.furnish_room(room, weights=weights)
         if room.doors and not outcome.skipped and not outcome.missing:
             rooms.append(outcome.room)
-    with replacing(path) as scratch, open_library(scratch, create=True) as library:
-        library.put(Source("", "Starter library", generated=True), rooms, embedder.vectors(rooms), embedder.identity)
+    with TemporaryDirectory() as folder:
+        with open_library(made := Path(folder, "starter.sqlite"), create=True) as library:
+            source = Source("", "Starter library", generated=True)
+            library.put(source, rooms, embedder.vectors(rooms), embedder.identity)
+        with replacing(path) as scratch:
+            scratch.write_bytes(made.read_bytes())
