@@ -129,7 +129,7 @@ def test_with_a_click_a_script_holds_only_that_box(run, room_file, tmp_path):
         (["--click", "0,0,0", "--intensity", "2"], "intensity"),
         (["--up", "w"], "up axis"),
         (["--unit", "cubits"], "unit"),
-        (["--weights", ASSETS / "sbm.safetensors"], "scan model"),
+        (["--weights", ASSETS / "sbm.safetensors"], "not for scans"),
     ],
 )
 def test_bad_options_get_one_line_and_keep_the_old_file(run, room_file, tmp_path, options, cause):

@@ -15,17 +15,18 @@ from hypothesis import strategies as st
 
 from roomwright.scan.boxes import boxes_of, fields_of
 from roomwright.scan.decode import write
-from roomwright.scan.lines import Evidence
+from roomwright.scan.fitting.lines import Evidence
+from roomwright.scan.fitting.pieces import confirmed
+from roomwright.scan.fitting.sense import immured, turned_from, untangled
+from roomwright.scan.fitting.walls import fitted_walls
+from roomwright.scan.nearby import Nearby
 from roomwright.scan.network import Config, ScanModel, load_weights
-from roomwright.scan.pieces import confirmed
 from roomwright.scan.scene import Element, Level, Scene, with_clicked
 from roomwright.scan.script import scene_of, script_of
-from roomwright.scan.sense import immured, turned_from, untangled
 from roomwright.scan.shift import SemanticShift
 from roomwright.scan.sparse import convolve
 from roomwright.scan.vocabulary import FURNITURE, Surface
 from roomwright.scan.voxels import Voxels
-from roomwright.scan.walls import fitted_walls
 from roomwright_training.loop.trainer import Schedule
 from roomwright_training.scans import controls
 from roomwright_training.scans import fit as fitting
@@ -181,4 +182,4 @@ def test_pieces_do_not_share_a_place_but_chairs_go_under_tables_and_long_pieces_
 def test_a_doubtful_piece_stays_only_on_points_of_its_own():
     points = np.random.default_rng(0).uniform(0, (2, 1, 1), (2000, 3))
     left, again, right, empty = (Element("furniture", (x, 0.5, 0.5), (1, 1, 1), 0, "desk") for x in (0.5, 0.7, 1.5, 4))
-    assert confirmed([again, right, empty], [left], points) == [left, right]
+    assert confirmed([again, right, empty], [left], Nearby(points)) == [left, right]

@@ -33,6 +33,8 @@ def test_of_three_masks_the_object_is_lifted_and_not_a_detail_or_the_room():
     bed = ((shown > np.subtract(BED[0], 0.06)) & (shown < np.add(BED[1], 0.06))).all(axis=-1)
     detail, room = np.hypot(rows - 256, columns - 256) < 15, np.ones_like(bed)
     assert overlap(whole_object([detail, bed, room], [0.9, 0.3, 0.8], view, POINTS, CLICK), ON_BED) > 0.85
+    trimmed, usual, grown = (whole_object([bed], [1], view, POINTS, CLICK, grow).sum() for grow in (-1, 0, 1))
+    assert 0 < trimmed < usual < grown
 
 
 def test_a_photograph_is_used_only_where_it_shows_the_click(tmp_path):

@@ -1,16 +1,16 @@
 """Points as a file gives them: any unit, any way up, any origin."""
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from ..errors import InputError
+from . import limits
 
-MAX_POINTS = 100_000_000
 SEED = 0x5CA9  # not 0, with which a generated cloud may have been drawn
 STRAY = 10  # a point is stray beyond this many times the radius that holds 98% of the cloud
+GULF = 100  # and so is up to a quarter of the cloud that lies this many times farther out than all the rest
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,21 +31,10 @@ class Cloud:
     usual_up: str = "z"  # in its format
 
 
-def check_count(count: int) -> None:
-    if count > MAX_POINTS:
-        raise InputError(f"it has {count:,} points, and the limit is {MAX_POINTS:,}; thin it or cut it into parts")
-
-
-def check_header(header: bytes, keyword: bytes) -> None:
-    """Refuse a file by the number of points that follows `keyword`, before they are read."""
-    if declared := re.search(keyword + rb"\s+(\d+)", header):
-        check_count(int(declared[1]))
-
-
 def cloud_of(points: np.ndarray, colours: np.ndarray | None = None) -> Cloud:
     """Without the points that are no measurements: NaNs, zeros that stand for missed returns, and far strays."""
-    check_count(len(points))
-    points = np.asarray(points, np.float64).reshape(-1, 3)
+    limits.check_points(len(points))
+    points = np.ascontiguousarray(points, np.float64).reshape(-1, 3)
     reach = np.einsum("ij,ij->i", points, points)
     keep = np.isfinite(reach)
     if np.count_nonzero(reach == 0) > 1:
@@ -55,13 +44,21 @@ def cloud_of(points: np.ndarray, colours: np.ndarray | None = None) -> Cloud:
     valid = np.flatnonzero(keep)
     sample = points[valid[some(len(valid), 10_000)]]
     middle = middle_of(sample)
-    limit = STRAY * np.quantile(np.linalg.norm(sample - middle, axis=1), 0.98)
+    limit = _reach(np.linalg.norm(sample - middle, axis=1))
     for part in parts(len(points)):
         offsets = points[part] - middle
         keep[part] &= np.einsum("ij,ij->i", offsets, offsets) <= limit**2
     if not keep.all():
         points, colours = points[keep], None if colours is None else colours[keep]
     return Cloud(points, None if colours is None else _bytes_of(colours))
+
+
+def _reach(distances: np.ndarray) -> float:
+    """How far from its middle a cloud's measurements lie."""
+    distances = np.sort(distances)
+    gulfs = np.flatnonzero(distances[1:] > GULF * distances[:-1]) + 1
+    near = min(gulfs[gulfs > 0.75 * len(distances)], default=len(distances))
+    return STRAY * float(np.quantile(distances[:near], 0.98))
 
 
 def middle_of(points: np.ndarray) -> np.ndarray:
@@ -97,4 +94,7 @@ def _bytes_of(colours: np.ndarray) -> np.ndarray | None:
     if colours.dtype == np.uint8:
         return colours
     scale = 255 if high <= 1 else 1 if high <= 255 else 255 / 65535
-    return (colours * np.float32(scale)).round().clip(0, 255).astype(np.uint8)
+    scaled = np.empty(colours.shape, np.uint8)
+    for part in parts(len(colours)):
+        scaled[part] = (colours[part] * np.float32(scale)).round().clip(0, 255)
+    return scaled

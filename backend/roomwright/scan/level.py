@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..errors import InputError
+from .cells import one_a_cell
 from .cloud import Cloud, Photograph, parts, some
 from .frame import SWAPS, Frame
-from .levelling.cells import one_a_cell
 from .levelling.directions import floor_normal, plumbed, upright_axes
 from .levelling.evidence import objection
 from .levelling.patches import Patches, Sampler
@@ -17,6 +17,8 @@ from .levelling.storeys import Storey, storeys_of
 from .scene import Level
 
 CELL = 0.02
+BATCH = 1 << 21  # points that are thinned at a time, so that a dense cloud is never sorted whole
+FARTHEST = 1500.0  # metres from the middle, as far as voxels are numbered
 FEWEST_POINTS = 500
 SPACING = 0.07  # metres; coarser patches would blur a slab's two faces into one
 
@@ -120,7 +122,10 @@ def _thinned(points: np.ndarray, frame: Frame) -> tuple[np.ndarray, np.ndarray]:
     working = np.empty(points.shape, np.float32)
     for part in parts(len(points)):
         working[part] = (points[part] - frame.middle) @ matrix + offset
-    batches = [part.start + one_a_cell(working[part], CELL) for part in parts(len(points), 1 << 21)]
+    batches = []
+    for part in parts(len(points), BATCH):
+        rows = part.start + one_a_cell(working[part], CELL)
+        batches.append(rows[(np.abs(working[rows, 0]) < FARTHEST) & (np.abs(working[rows, 1]) < FARTHEST)])
     kept = np.concatenate(batches)
     if len(batches) > 1:
         kept = kept[one_a_cell(working.take(kept, axis=0), CELL)]

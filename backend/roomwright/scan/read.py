@@ -4,11 +4,14 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..files import AnyPath
+from . import limits
 from .cloud import Cloud, cloud_of
 from .formats.frames import is_frames, read_frames
-from .formats.meshes import cloud_of_mesh, read_ply, read_scene
+from .formats.ply import read_ply
 from .formats.scanners import read_e57, read_las, read_pcd
+from .formats.scenes import read_scene
 from .formats.text import read_text
+from .meshes import cloud_of_mesh
 
 __all__ = ["SUFFIXES", "cloud_of", "cloud_of_mesh", "is_frames", "read_cloud"]
 
@@ -22,7 +25,6 @@ READERS = {
     **dict.fromkeys([".obj", ".glb", ".gltf"], read_scene),
 }
 SUFFIXES = tuple(READERS)
-MAX_BYTES = 8_000_000_000
 
 
 def read_cloud(path: AnyPath) -> Cloud:
@@ -34,8 +36,9 @@ def read_cloud(path: AnyPath) -> Cloud:
         size = path.stat().st_size
         if path.suffix.lower() not in READERS:
             raise InputError(f"a scan is one of {', '.join(READERS)}, or a folder of RGB-D frames")
-        if not 0 < size <= MAX_BYTES:
-            raise InputError(f"it is over the limit of {MAX_BYTES / 1e9:.0f} GB" if size else "it is empty")
+        if not size:
+            raise InputError("it is empty")
+        limits.check(size, limits.BYTES, "bytes")
         return READERS[path.suffix.lower()](path)
     except InputError as error:
         raise InputError(f"cannot read {path}: {error}") from error

@@ -1,10 +1,11 @@
 """A scan that has been read and levelled, ready to be predicted and clicked."""
 
+from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-import torch
 from numpy.typing import ArrayLike
 
 from ..errors import InputError
@@ -12,13 +13,14 @@ from ..files import AnyPath
 from ..networks import scan_model
 from .cloud import Cloud, Photograph
 from .level import Hints, level
+from .network import ScanModel
 from .scene import KINDS, Element, Kind, Level, Scene
 from .storey import Storey
 from .views import point_at
 
-BELOW, ABOVE = 0.25, 2.0  # how far a storey's points reach under its floor and over its ceiling
+BELOW, ABOVE = 0.25, 2.0  # how far points are read under the lowest floor and over the highest ceiling
+SLAB = 0.1  # and under each other floor
 FARTHEST_CLICK = 0.5
-WIDEST = 1500.0  # metres from the middle, as far as voxels are numbered
 
 
 class Scan:
@@ -46,29 +48,25 @@ class Scan:
         return self.in_result(Scene(levels=self.levelled.levels)).levels
 
     @cached_property
-    def storeys(self) -> list[tuple[Storey, np.ndarray, float]]:
-        """Each with the indices of its points, and its floor in the working frame."""
-        points, levels, found = self.levelled.points, self.levelled.levels, []
-        cuts = [levels[0].floor - BELOW, *(each.floor - 0.1 for each in levels[1:]), levels[-1].ceiling + ABOVE]
-        near = (np.abs(points[:, 0]) < WIDEST) & (np.abs(points[:, 1]) < WIDEST)
-        for each, low, high in zip(levels, cuts, cuts[1:], strict=False):
-            if len(rows := np.flatnonzero((points[:, 2] >= low) & (points[:, 2] < high) & near)):
-                own = points[rows] - np.array([0, 0, each.floor], np.float32)
-                found.append((Storey(self.model, own, each.ceiling - each.floor), rows, each.floor))
-        return found
+    def _layers(self) -> list["_Layer"]:
+        points, levels = self.levelled.points, self.levelled.levels
+        cuts = [levels[0].floor - BELOW, *(each.floor - SLAB for each in levels[1:]), levels[-1].ceiling + ABOVE]
+        layers = [
+            _Layer(self.model, points, np.flatnonzero((points[:, 2] >= low) & (points[:, 2] < high)), each)
+            for each, (low, high) in zip(levels, pairwise(cuts), strict=True)
+        ]
+        return [layer for layer in layers if len(layer.rows)]
 
     @cached_property
     def groups(self) -> np.ndarray:
         """(M,): each point's place in the four-colour code, as in `vocabulary.Group`."""
         groups = np.zeros(len(self.levelled.points), np.uint8)
-        for storey, rows, _ in self.storeys:
-            groups[rows] = storey.labels.groups.numpy()[storey.cell_of]
+        for layer in self._layers:
+            groups[layer.rows] = layer.storey.labels.groups.byte().numpy()[layer.storey.cell_of]
         return groups
 
     def predict(self) -> Scene:
-        with torch.no_grad():
-            scenes = [self.in_result(storey.predict(), floor) for storey, _, floor in self.storeys]
-        return Scene(tuple(e for s in scenes for e in s.elements), tuple(each for s in scenes for each in s.levels))
+        return Scene.of_storeys([self.in_result(layer.storey.predict(), layer.level.floor) for layer in self._layers])
 
     def _photographs(self, name: str | None) -> list[Photograph]:
         found = [each for each in self.levelled.photographs if name is None or each.depth.stem == Path(name).stem]
@@ -96,19 +94,20 @@ class Scan:
         if not -1 <= grow <= 1:
             raise InputError(f"a mask is grown by -1 to 1, not by {grow}")
         points, click = self.levelled.points, self.frame.from_result(np.asarray(point, float))
-        slab = np.flatnonzero(np.abs(points[:, 0] - click[0]) < FARTHEST_CLICK)
-        distances = np.linalg.norm(points[slab] - click, axis=1)
-        if not (distances < FARTHEST_CLICK).any():
-            raise InputError(f"the cloud has no point within {FARTHEST_CLICK} m of the click")
+        (x, y, _), reach = click.tolist(), FARTHEST_CLICK
+        near = np.flatnonzero(np.abs(points[:, 0] - x) < reach)
+        near = near[np.abs(points[near, 1] - y) < reach]
+        distances = np.linalg.norm(points[near] - click, axis=1)
+        if not (distances < reach).any():
+            raise InputError(f"the cloud has no point within {reach} m of the click")
         if sam:
             from .sam import sam_mask
 
             viewpoint = None if eye is None else self.frame.from_result(np.asarray(eye, float))
-            return sam_mask(points, self.colours, click, sam, viewpoint, self._photographs(photograph))
-        mask, nearest = np.zeros(len(points), bool), slab[distances.argmin()]
-        for storey, rows, floor in self.storeys:
-            if nearest in rows:
-                mask[rows] = storey.mask(click - (0, 0, floor), grow)[storey.cell_of]
+            return sam_mask(points, self.colours, click, sam, viewpoint, self._photographs(photograph), grow)
+        mask, nearest = np.zeros(len(points), bool), near[distances.argmin()]
+        for layer in (layer for layer in self._layers if nearest in layer.rows):
+            mask[layer.rows] = layer.storey.mask(click - (0, 0, layer.level.floor), grow)[layer.storey.cell_of]
         return mask
 
     def steer(self, mask: np.ndarray, kind: Kind | None = None, intensity: float = 1.0) -> Element | None:
@@ -117,9 +116,24 @@ class Scan:
             raise InputError(f"a clicked object is furniture, a door or a window, not {kind}")
         if not 0 <= intensity <= 1:
             raise InputError(f"the intensity must be from 0 to 1, not {intensity}")
-        storey, rows, floor = max(self.storeys, key=lambda found: np.count_nonzero(mask[found[1]]))
-        cells = np.zeros(len(storey.voxels.cells), bool)
-        cells[storey.cell_of[mask[rows]]] = True
-        with torch.no_grad():
-            element = storey.steer(cells, kind, intensity) if cells.any() else None
-        return element and self.in_result(Scene((element,)), floor).elements[0]
+        layer = max(self._layers, key=lambda layer: np.count_nonzero(mask[layer.rows]))
+        cells = np.zeros(len(layer.storey.voxels.cells), bool)
+        cells[layer.storey.cell_of[mask[layer.rows]]] = True
+        element = layer.storey.steer(cells, kind, intensity) if cells.any() else None
+        return element and self.in_result(Scene((element,)), layer.level.floor).elements[0]
+
+
+@dataclass
+class _Layer:
+    """The `rows` of the points that belong to one level. A click needs only its own to be labelled."""
+
+    model: ScanModel
+    points: np.ndarray
+    rows: np.ndarray
+    level: Level
+
+    @cached_property
+    def storey(self) -> Storey:
+        own = self.points.take(self.rows, axis=0)
+        own[:, 2] -= self.level.floor
+        return Storey(self.model, own, self.level.ceiling - self.level.floor)

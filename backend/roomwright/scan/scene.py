@@ -1,16 +1,19 @@
 """What a scan shows. Metres and radians, Z up. Runs inside Blender too."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
+import shapely
 
 from ..rooms.room import Entity, Ring, Size
 
 Kind = Literal["wall", "door", "window", "furniture"]
 KINDS: tuple[Kind, ...] = ("wall", "door", "window", "furniture")
 Point3 = tuple[float, float, float]
+OFF_WALL = 0.35  # how far from its wall an opening may be found
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,11 @@ class Element:
     def top(self) -> float:
         return self.center[2] + self.size[2] / 2
 
+    def local(self, points: np.ndarray) -> np.ndarray:
+        """Points (..., 3) along its width, depth and height, from its middle."""
+        cos, sin = math.cos(self.facing), math.sin(self.facing)
+        return (points - self.center) @ np.array([[sin, cos, 0], [-cos, sin, 0], [0, 0, 1]])
+
     def entity(self, floor: float = 0.0) -> Entity:
         return Entity(self.category, self.center[:2], self.size, self.facing, self.bottom - floor)
 
@@ -74,6 +82,10 @@ class Scene:
     elements: tuple[Element, ...] = ()
     levels: tuple[Level, ...] = ()  # from the lowest
 
+    @staticmethod
+    def of_storeys(scenes: Sequence["Scene"]) -> "Scene":
+        return Scene(tuple(e for s in scenes for e in s.elements), tuple(each for s in scenes for each in s.levels))
+
     def of(self, kind: Kind) -> list[Element]:
         return [element for element in self.elements if element.kind == kind]
 
@@ -95,24 +107,34 @@ class Scene:
         )
 
 
-def host_of(opening: Element, walls: list[Element]) -> int | None:
+def neighbours(elements: Sequence[Element], others: Sequence[Element], reach: float) -> list[list[int]]:
+    """For each element, the rising indices of those `others` that may lie within `reach` of it in plan."""
+
+    def boxes(some: Sequence[Element], margin: float) -> np.ndarray:
+        corners = np.reshape([element.entity().corners for element in some], (-1, 4, 2))
+        return shapely.box(*(corners.min(axis=1) - margin).T, *(corners.max(axis=1) + margin).T)
+
+    tree = shapely.STRtree(boxes(others, 0))
+    return [sorted(tree.query(box).tolist()) for box in boxes(elements, reach)]
+
+
+def host_of(opening: Element, walls: list[Element]) -> Element | None:
     """Which of `walls` an opening lies in."""
-    best, host = 0.35, None
-    for index, wall in enumerate(walls):
+    best, host = OFF_WALL, None
+    for wall in walls:
         gap = np.subtract(opening.center[:2], wall.center[:2])
         agreement = float(wall.normal @ opening.normal)
         if abs(agreement) > 0.9 and opening.bottom < wall.top and opening.center[2] > wall.bottom:
             beyond = max(abs(gap @ wall.along) - wall.size[0] / 2, 0)
             if (miss := abs(gap @ wall.normal) + beyond + 0.15 * (agreement < 0)) < best:
-                best, host = miss, index
+                best, host = miss, wall
     return host
 
 
 def seated(opening: Element, walls: list[Element]) -> Element | None:
     """In the plane of its wall and within its edges, if it has one."""
-    if (host := host_of(opening, walls)) is None:
+    if not (wall := host_of(opening, walls)):
         return None
-    wall = walls[host]
     start, end = np.sort((opening.ends - wall.center[:2]) @ wall.along).clip(-wall.size[0] / 2, wall.size[0] / 2)
     a, b = wall.center[:2] + np.outer((start, end), wall.along)
     top = min(opening.top, wall.top)
@@ -125,6 +147,8 @@ def seated(opening: Element, walls: list[Element]) -> Element | None:
 
 def shared_volume(a: Element, b: Element) -> float:
     """Intersection over union, with flat things thickened."""
+    if math.dist(a.center, b.center) > max(a.size) + max(b.size):
+        return 0.0
     p, q = (replace(e, size=(e.size[0], max(e.size[1], 0.1), e.size[2])).entity().footprint for e in (a, b))
     common = (p & q).area * max(min(a.top, b.top) - max(a.bottom, b.bottom), 0)
     return common / (p.area * a.size[2] + q.area * b.size[2] - common)

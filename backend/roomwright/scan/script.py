@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 
-from .scene import Element, Scene, host_of
+from .scene import OFF_WALL, Element, Scene, host_of, neighbours
 
 # A catalogue name that means nothing to other programs.
 RUN, COUNTER = "kitchen run", "kitchen counter"
@@ -21,8 +21,10 @@ def script_of(scene: Scene) -> str:
     for n, wall in enumerate(walls):
         a, b = wall.ends
         lines.append(f"wall_{n}=Wall({_numbers(*a, wall.bottom, *b, wall.bottom, wall.size[2], 0)})")
+    numbers = {wall: n for n, wall in enumerate(walls)}
     for kind in ("door", "window"):
-        hosted = [(e, host) for e in scene.of(kind) if (host := host_of(e, walls)) is not None]
+        near = zip(scene.of(kind), neighbours(scene.of(kind), walls, 2 * OFF_WALL), strict=True)
+        hosted = [(e, numbers[host]) for e, rows in near if (host := host_of(e, [walls[row] for row in rows]))]
         for n, (e, host) in enumerate(hosted):
             lines.append(f"{kind}_{n}={kind.title()}(wall_{host},{_numbers(*e.center, e.size[0], e.size[2])})")
     for n, e in enumerate(scene.of("furniture")):

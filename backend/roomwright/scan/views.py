@@ -7,9 +7,9 @@ import numpy as np
 from scipy import ndimage
 
 from ..errors import InputError
+from .cells import one_a_cell
 from .cloud import Photograph
 from .formats.frames import depth_of, picture_of
-from .levelling.cells import one_a_cell
 from .levelling.patches import planes_at
 
 SIZE = 512  # pixels
@@ -31,6 +31,9 @@ class View:
 
     def pixel_of(self, point: np.ndarray) -> np.ndarray:
         return _projected(point[None], self.intrinsics, self.pose)[0][0]
+
+    def pixels_a_metre(self, point: np.ndarray) -> float:
+        return float(self.intrinsics[0, 0] / np.linalg.norm(point - self.pose[:3, 3]))
 
 
 def point_at(photograph: Photograph, column: int, row: int) -> np.ndarray:

@@ -18,7 +18,7 @@ GEOMETRY = 8 * 4 + 4  # numbers that describe a voxel
 
 # A key packs the scene's number and x, y, z into 16 bits each, so that a neighbour's key is one addition away.
 _SHIFTS, _MIDDLE = (32, 16, 0), 1 << 15
-_AROUND = [(x << 32) + (y << 16) + z for x, y, z in product((-1, 0, 1), repeat=3)]
+_BESIDE = [(x << 32) + (y << 16) for x, y in product((-1, 0, 1), repeat=2)]
 _HALVED, _SCENE = 0x7FFF_7FFF_7FFF, -1 << 48
 
 
@@ -48,9 +48,15 @@ class Grid:
     @cached_property
     def neighbours(self) -> Tensor:
         """(n, 27), or (n, 9) for columns, with n where there is none."""
-        wanted = self.keys + self.keys.new_tensor(_AROUND[1::3] if self.flat else _AROUND)[:, None]
-        found = torch.searchsorted(self.keys, wanted, out_int32=True).clamp(max=len(self) - 1)
-        return found.where(self.keys[found] == wanted, len(self)).T.contiguous()
+        heights, found = (0,) if self.flat else (-1, 0, 1), []
+        for step in _BESIDE:
+            # Those over one another have keys in a row, so one search finds all three.
+            rows = torch.searchsorted(self.keys, self.keys + (step + heights[0]), out_int32=True)
+            for z in heights:
+                there = self.keys.index_select(0, rows.clamp(max=len(self) - 1)) == self.keys + (step + z)
+                found.append(rows.where(there, len(self)))
+                rows = rows + there
+        return torch.stack(found, 1)
 
     def coarser(self) -> "Grid":
         keys, parent = ((self.keys & _SCENE) | ((self.keys >> 1) & _HALVED)).unique(return_inverse=True)
@@ -76,9 +82,8 @@ class Grid:
 
     def mean(self, finer: Tensor) -> Tensor:
         """(finer, C) -> (n, C)."""
-        counted = torch.cat([finer.float(), finer.new_ones(len(finer), 1, dtype=torch.float)], 1)
-        sums = counted.new_zeros(len(self), counted.shape[1]).index_add(0, self.parent, counted)
-        return sums[:, :-1] / sums[:, -1:]
+        sums = finer.new_zeros(len(self), finer.shape[1], dtype=torch.float).index_add(0, self.parent, finer.float())
+        return sums / self.parent.bincount()[:, None]
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,10 @@ import shapely
 from scipy import ndimage
 
 from roomwright.rooms.catalogue import item_of
+from roomwright.scan.cells import clusters_of, one_a_cell
 from roomwright.scan.cloud import some
 from roomwright.scan.level import Levelled
-from roomwright.scan.levelling.cells import clusters_of, one_a_cell
 from roomwright.scan.levelling.patches import planes_at
-from roomwright.scan.pieces import local as seen_from
 from roomwright.scan.scene import Element, Level, Scene
 from roomwright.scan.vocabulary import FURNITURE
 
@@ -42,7 +41,7 @@ def classical_click(levelled: Levelled, point: np.ndarray) -> Element | None:
     fabric, pieces = _found(levelled)
     near = [(float(np.linalg.norm(points - point, axis=1).min()), box) for box, points in pieces]
     for opening in (element for element in fabric if element.kind != "wall"):
-        beyond = np.abs(seen_from(opening, np.array([point]))[0]) - np.divide(opening.size, 2)
+        beyond = np.abs(opening.local(point)) - np.divide(opening.size, 2)
         near.append((float(np.linalg.norm(beyond.clip(0))), opening))
     distance, element = min(near, key=lambda pair: pair[0], default=(math.inf, None))
     return element if distance < 0.25 else None
@@ -59,7 +58,7 @@ def _found(levelled: Levelled) -> tuple[list[Element], list[Piece]]:
         walls = _joined([_facing_in(face, points[rise > 0.9]) for face in faces])
         loose = (points[:, 2] > level.floor + 0.08) & (points[:, 2] < min(level.ceiling - 0.15, level.floor + 2.5))
         for wall in walls:
-            local = seen_from(wall, points)
+            local = wall.local(points)
             beside = np.abs(local[:, 0]) < wall.size[0] / 2 + 0.1
             loose &= ~(beside & (local[:, 1] < 0.08) & (local[:, 1] > -0.35))
             fabric += [wall, *_openings(wall, local[beside])]
@@ -120,7 +119,7 @@ def _stretches(places: np.ndarray, heights: np.ndarray, high: float) -> Iterator
 
 def _facing_in(wall: Element, lying: np.ndarray) -> Element:
     """Floor and ceiling run up to a wall's front, and stop there."""
-    along, before, _ = seen_from(wall, lying).T
+    along, before, _ = wall.local(lying).T
     near = before[(np.abs(along) < wall.size[0] / 2) & (np.abs(before) < 1)]
     return (
         wall

@@ -6,10 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import shapely
 
-from ...scan.scene import Element, Kind
+from ...scan.scene import OFF_WALL, Element, Kind
 from .walls import PARALLEL, Wall
 
-OFF_WALL = 0.35  # how far from a wall an opening may be found
 THRESHOLD = 0.35  # a door that begins lower than this stands on the floor
 SMALLEST = 0.25
 

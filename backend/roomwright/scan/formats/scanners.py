@@ -1,15 +1,18 @@
 """E57, LAS, LAZ and PCD."""
 
-import io
 import re
+import struct
 from pathlib import Path
 
 import numpy as np
 
 from ...errors import InputError
-from ..cloud import Cloud, check_count, check_header, cloud_of
+from .. import limits
+from ..cloud import Cloud, cloud_of
 
 E57_COLOURS = "colorRed", "colorGreen", "colorBlue"
+CHUNK = 1 << 25  # bytes of a LAS file that are unpacked at a time
+LONGEST_HEADER, MOST_FIELDS = 1 << 16, 4096  # of a PCD file
 
 
 def read_e57(path: Path) -> Cloud:
@@ -26,7 +29,7 @@ def read_e57(path: Path) -> Cloud:
     points, colours = [], []
     with File(str(path)) as file:
         counts = [file.get_header(index).point_count for index in range(file.scan_count)]
-        check_count(sum(counts))
+        limits.check_points(sum(counts))
         for index in np.flatnonzero(counts).tolist():
             station = file.read_scan(index, colors=True, ignore_missing_fields=True)
             points.append(np.column_stack([station[f"cartesian{axis}"] for axis in "XYZ"]))
@@ -41,14 +44,14 @@ def read_e57(path: Path) -> Cloud:
 def read_las(path: Path) -> Cloud:
     import laspy
 
-    with laspy.open(path) as file:
-        count, done = file.header.point_count, 0
-        check_count(count)
+    with laspy.open(path, read_evlrs=False) as file:
+        count, size, done = file.header.point_count, file.header.point_format.size, 0
+        limits.check_points(count, size)
         points = np.empty((count, 3))
         colours = np.empty((count, 3), np.uint16) if "red" in file.header.point_format.dimension_names else None
-        for chunk in file.chunk_iterator(1_000_000):
+        for chunk in file.chunk_iterator(CHUNK // size):
             part = slice(done, done := done + len(chunk))
-            points[part] = np.column_stack([chunk.x, chunk.y, chunk.z])
+            points[part, 0], points[part, 1], points[part, 2] = chunk.x, chunk.y, chunk.z
             if colours is not None:
                 colours[part] = np.column_stack([chunk.red, chunk.green, chunk.blue])
     if done < count:
@@ -57,20 +60,24 @@ def read_las(path: Path) -> Cloud:
 
 
 def read_pcd(path: Path) -> Cloud:
-    from pypcd4 import PointCloud
+    from pypcd4 import MetaData, PointCloud
 
     with path.open("rb") as file:
-        header = file.read(1 << 16)
-    check_header(header, rb"POINTS")
-    if b"DATA ascii" in header:  # pypcd4 takes a blank at the end of a line for a column
-        pcd = PointCloud.from_fileobj(
-            io.BytesIO(re.sub(r"[ \t]+$", "", path.read_text("utf-8-sig"), flags=re.M).encode())
-        )
-    else:
-        pcd = PointCloud.from_path(path)
-    rows = np.atleast_1d(pcd.pc_data)
-    if len(rows) < pcd.metadata.points:
+        if not (header := re.match(rb".*?^DATA.*?\n", file.read(LONGEST_HEADER), re.DOTALL | re.MULTILINE)):
+            raise InputError("it is cut short or damaged: it has no PCD header")
+        about = MetaData.parse_header(header[0].decode("utf-8-sig", "replace").splitlines())
+        limits.check(sum(about.count), MOST_FIELDS, "numbers to a point")
+        dtype = about.build_dtype()
+        limits.check_points(about.points, dtype.itemsize)
+        file.seek(header.end())
+        if about.data == "ascii":  # pypcd4 takes a blank at the end of a line for a column
+            rows = np.loadtxt(file, dtype, max_rows=about.points, ndmin=1)
+        elif about.data == "binary" or struct.unpack("<II", file.read(8))[1] == about.points * dtype.itemsize:
+            rows = PointCloud.from_path(path).pc_data
+        else:
+            raise InputError("it is damaged: it unpacks to another size than its points have")
+    if len(rows) < about.points:
         raise InputError("it is cut short")
-    packed = next((rows[name] for name in ("rgb", "rgba") if name in pcd.fields), None)
+    packed = next((rows[name] for name in ("rgb", "rgba") if name in about.fields), None)
     colours = None if packed is None else packed.copy().view(np.uint8).reshape(-1, 4)[:, 2::-1]
     return cloud_of(np.column_stack([rows[axis] for axis in "xyz"]), colours)

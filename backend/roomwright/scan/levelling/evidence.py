@@ -5,8 +5,8 @@ from itertools import islice
 
 import numpy as np
 
+from ..cells import keys_of
 from ..cloud import some
-from .cells import keys_of
 from .patches import Patches
 from .storeys import HEADROOM, Storey
 

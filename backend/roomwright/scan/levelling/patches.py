@@ -4,12 +4,13 @@ Nothing here looks at the file's axes or unit, so a cloud gives the same patches
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.spatial import cKDTree
 
+from ..cells import one_a_cell
 from ..cloud import SEED, middle_of, some
-from .cells import one_a_cell
 
 NEIGHBOURS = 14
 SAMPLES = 200_000, 2_000_000  # points that patches are made from, for a room and for a whole building
@@ -28,11 +29,14 @@ class Patches:
         points, normals = self.points @ axes.T * scale, self.normals @ axes.T
         return Patches(points, normals, self.flatness, self.areas * scale**2, self.spacing * scale)
 
-    @property
+    def where(self, rows: np.ndarray | slice) -> "Patches":
+        return Patches(self.points[rows], self.normals[rows], self.flatness[rows], self.areas[rows], self.spacing)
+
+    @cached_property
     def lying(self) -> np.ndarray:
         return (np.abs(self.normals[:, 2]) > 0.97) & (self.flatness > 0.3)
 
-    @property
+    @cached_property
     def standing(self) -> np.ndarray:
         return (np.abs(self.normals[:, 2]) < 0.2) & (self.flatness > 0.3)
 

@@ -1,15 +1,18 @@
 """Floors and ceilings, in patches that are in metres with Z up."""
 
+from bisect import bisect
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from .cells import keys_of
+from ..cells import PLACES, keys_of
 from .patches import Patches
 
 HEADROOM = 1.9  # no ceiling is lower
 USUAL_HEIGHT = 2.5
+SMALLEST_FLOOR = 2.0  # m², above the lowest
 BIN = 0.03
 CELL = 0.4  # of the plans in which sheets are compared
 
@@ -41,29 +44,32 @@ class Sheet:
 
 def storeys_of(patches: Patches, floor: float | None = None) -> list[Storey]:
     """From the lowest, whose floor may be given. There must be some standing patches."""
+    patches = patches.where(np.argsort(patches.points[:, 2]))  # so that a layer is a slice
     sheets, walls = sheets_of(patches), patches.points[patches.standing]
     ground = _ground(sheets, walls[:, 2]) if floor is None else Sheet(floor, 0.0, np.empty((0, 3)))
     floors = [ground]
     while above := _next_floor([s for s in sheets if s.height > floors[-1].height + HEADROOM + 0.1], patches):
         floors.append(above)
-    storeys = []
-    for sheet, limit in zip(floors, [*(above.height for above in floors[1:]), np.inf], strict=True):
-        own = (patches.points[:, 2] > sheet.height - 0.1) & (patches.points[:, 2] < limit)
-        plan = len(np.unique(keys_of(patches.points[own, :2], CELL))) * CELL**2
-        top = float(np.quantile(patches.points[own, 2], 0.99)) if own.any() else sheet.height
-        # A wardrobe's top is small, and the walls go on above it.
-        ceilings = [
-            s
-            for s in sheets
-            if sheet.height + HEADROOM < s.height < limit - 0.05
-            and s.area > (0.03 if s.height > top - 0.2 else 0.15) * plan
-        ]
-        if ceiling := max(ceilings, key=lambda s: s.area, default=None):
-            storeys.append(Storey(sheet.height, ceiling.height, sheet.area, ceiling.area))
-        else:
-            top = top if top > sheet.height + 2.2 else sheet.height + USUAL_HEIGHT
-            storeys.append(Storey(sheet.height, min(top, limit - 0.2), sheet.area, 0.0))
-    return storeys
+    limits = [*(above.height for above in floors[1:]), np.inf]
+    return [_storey(sheet, limit, sheets, patches) for sheet, limit in zip(floors, limits, strict=True)]
+
+
+def _layer(patches: Patches, low: float, high: float) -> Patches:
+    return patches.where(slice(*(bisect(patches.points[:, 2], height) for height in (low, high))))
+
+
+def _storey(floor: Sheet, limit: float, sheets: list[Sheet], patches: Patches) -> Storey:
+    """`limit` is the next floor's height."""
+    own = _layer(patches, floor.height - 0.1, limit).points
+    plan = len(np.unique(keys_of(own[:, :2], CELL))) * CELL**2
+    top = float(np.quantile(own[:, 2], 0.99)) if len(own) else floor.height
+    over = (sheet for sheet in sheets if floor.height + HEADROOM < sheet.height < limit - 0.05)
+    # A wardrobe's top is small, and the walls go on above it.
+    ceilings = (sheet for sheet in over if sheet.area > (0.03 if sheet.height > top - 0.2 else 0.15) * plan)
+    if ceiling := max(ceilings, key=lambda sheet: sheet.area, default=None):
+        return Storey(floor.height, ceiling.height, floor.area, ceiling.area)
+    top = top if top > floor.height + 2.2 else floor.height + USUAL_HEIGHT
+    return Storey(floor.height, min(top, limit - 0.2), floor.area, 0.0)
 
 
 def sheets_of(patches: Patches) -> list[Sheet]:
@@ -103,30 +109,34 @@ def _ground(sheets: list[Sheet], wall_heights: np.ndarray) -> Sheet:
 
 
 def _next_floor(sheets: list[Sheet], patches: Patches) -> Sheet | None:
-    floors = [sheet for sheet in sheets if sheet.area > 2 and _is_floor(sheet, patches)]
-    near = (sheet for sheet in floors if sheet.height < floors[0].height + 1)
-    return max(near, key=lambda sheet: (_bears_walls(sheet, patches), sheet.area), default=None)
+    def floors(among: Iterable[Sheet]) -> Iterator[Sheet]:
+        return (sheet for sheet in among if sheet.area > SMALLEST_FLOOR and _is_floor(sheet, patches))
+
+    if not (lowest := next(floors(sheets), None)):
+        return None
+    near = floors(sheet for sheet in sheets if lowest.height < sheet.height < lowest.height + 1)
+    return max([lowest, *near], key=lambda sheet: (_bears_walls(sheet, patches), sheet.area))
 
 
 def _bears_walls(sheet: Sheet, patches: Patches) -> bool:
     """Walls begin at a floor; over a ceiling they begin only above the slab."""
-    rise = patches.points[~patches.lying, 2] - sheet.height
+    over = _layer(patches, sheet.height, sheet.height + 1.6)
+    rise = over.points[~over.lying, 2] - sheet.height
     return bool(np.sum((rise > 0.08) & (rise < 0.16)) > 0.3 * 0.08 * np.sum((rise > 0.6) & (rise < 1.6)))
 
 
 def _is_floor(sheet: Sheet, patches: Patches) -> bool:
     """One can stand on a floor, between walls or under a ceiling. Over a ceiling is a slab, or nothing."""
-    rise, lying = patches.points[:, 2] - sheet.height, patches.lying
-    walls = patches.standing & (rise > 0.1) & (rise < 1.7)
-    if not (walls & (rise > 1.2)).any():
+    room = _layer(patches, sheet.height + 0.1, sheet.height + HEADROOM)
+    rise = room.points[:, 2] - sheet.height
+    tops = (rise > 0.45) & (rise < 1.3)  # of furniture
+    if sheet.share_under(room.points[room.lying & ~tops]) > 0.5:
         return False
-    if (
-        sheet.share_under(patches.points[lying & (rise > 0.1) & (rise < HEADROOM) & ~((rise > 0.45) & (rise < 1.3))])
-        > 0.5
-    ):
+    walls = room.where(room.standing & (rise > 1.0) & (rise < 1.7))
+    if not (walls.points[:, 2] > sheet.height + 1.2).any():
         return False
-    around = np.add.outer(sheet.cells, [(i << 21) + j for i in (-1, 0, 1) for j in (-1, 0, 1)])
-    walls[walls] = np.isin(keys_of(patches.points[walls, :2], CELL), around)
-    length = patches.areas[walls & (rise > 1.0)].sum() / 0.7
-    roofed = sheet.share_under(patches.points[~patches.standing & (rise > HEADROOM) & (rise < 5)]) > 0.3
+    around = np.add.outer(sheet.cells, [i * PLACES + j for i in (-1, 0, 1) for j in (-1, 0, 1)])
+    length = walls.areas[np.isin(keys_of(walls.points[:, :2], CELL), around)].sum() / 0.7
+    above = _layer(patches, sheet.height + HEADROOM, sheet.height + 5)
+    roofed = sheet.share_under(above.points[~above.standing]) > 0.3
     return bool(length > (0.5 if roofed else 2) * np.sqrt(sheet.area))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .cells import clusters_of, keys_of
+from ..cells import clusters_of, keys_of
 from .patches import Patches
 
 ACROSS, ALONG = 0.22, 0.3  # the size of a cell of a line, in metres

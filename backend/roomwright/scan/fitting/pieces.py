@@ -4,21 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from .lines import near
-from .scene import Element
+from ..nearby import Nearby
+from ..scene import Element
 
 ROUNDS = 3
+MOVES = 0.5  # how far beyond its written box a piece may find cells in all of them
 TURNS = np.radians(np.arange(-45, 45, 3))
 FEWEST, CONVINCING = 30, 200  # cells
 STRAYS = 0.01  # the share of cells that a side may leave out
 GROW, SHRINK = 0.6, 0.65  # how far a side moves towards its points, outwards and inwards
 REACH, ASTRAY = 0.15, 1.7  # how far from a box its cells may lie, in metres, and their centres, in rough half sizes
-
-
-def local(element: Element, points: np.ndarray) -> np.ndarray:
-    """Points (n, 3) along its width, depth and height, from its middle."""
-    offsets = points - element.center
-    return np.column_stack([offsets[:, :2] @ element.along, offsets[:, :2] @ element.normal, offsets[:, 2]])
 
 
 def _extent(values: np.ndarray) -> np.ndarray:
@@ -48,7 +43,7 @@ def refitted(piece: Element, points: np.ndarray) -> Element:
         return piece
     turned = _turned(piece, points)
     outwards, half = np.array([[-1], [1]]), np.array(piece.size) / 2
-    change = _extent(local(turned, points)) * outwards - half
+    change = _extent(turned.local(points)) * outwards - half
     shrink = SHRINK if turned is piece else np.array([0.9, 0.9, SHRINK])
     low, high = (half + change * np.where(change > 0, GROW, shrink)) * outwards
     (u, v, z), (width, depth, height) = ((low + high) / 2).tolist(), np.maximum(high - low, 0.04).tolist()
@@ -56,31 +51,31 @@ def refitted(piece: Element, points: np.ndarray) -> Element:
     return replace(turned, center=(x, y, piece.center[2] + z), size=(width, depth, height))
 
 
-def confirmed(doubtful: list[Element], sure: list[Element], points: np.ndarray) -> list[Element]:
+def confirmed(doubtful: list[Element], sure: list[Element], cells: Nearby) -> list[Element]:
     """The sure pieces, and those doubtful ones that hold many furniture cells which no other piece does."""
-    kept, free = [], np.ones(len(points), bool)
+    kept, free = [], np.ones(len(cells.points), bool)
     for index, piece in enumerate((*sure, *doubtful)):
-        rows = near(points, piece.center, max(piece.size[:2]) + 0.1)
-        rows = rows[(np.abs(local(piece, points[rows])) < np.array(piece.size) / 2 + 0.06).all(1)]
+        rows = cells.around(piece.entity().corners, 0.1)
+        rows = rows[(np.abs(piece.local(cells.points[rows])) < np.array(piece.size) / 2 + 0.06).all(1)]
         if index < len(sure) or free[rows].sum() > max(CONVINCING, 0.55 * len(rows)):
             kept.append(piece)
             free[rows] = False
     return kept
 
 
-def fitted_pieces(pieces: list[Element], points: np.ndarray, centres: np.ndarray) -> list[Element]:
+def fitted_pieces(pieces: list[Element], cells: Nearby, centres: np.ndarray) -> list[Element]:
     """Furniture cells, each with the centre that the labeller gave it, go to the piece that suits them best.
 
     A piece that is left with few of the cells in its box only repeats another, and is dropped.
     """
-    around = [near(points, piece.center, max(piece.size[:2]) * 0.75 + 0.5) for piece in pieces]
+    points, around = cells.points, [cells.around(piece.entity().corners, MOVES) for piece in pieces]
     fitted = dict(enumerate(pieces))
     for _ in range(ROUNDS):
         least, owners, inside = np.full(len(points), np.inf), np.full(len(points), -1), {}
         for index, piece in fitted.items():
             rows, size = around[index], np.array(piece.size)
-            outside = np.linalg.norm(np.maximum(np.abs(local(piece, points[rows])) - size / 2, 0), axis=1)
-            astray = np.linalg.norm(local(piece, centres[rows]) / (0.2 + 0.25 * size), axis=1)
+            outside = np.linalg.norm(np.maximum(np.abs(piece.local(points[rows])) - size / 2, 0), axis=1)
+            astray = np.linalg.norm(piece.local(centres[rows]) / (0.2 + 0.25 * size), axis=1)
             cost = outside / 0.15 + astray
             won = (outside < REACH) & (cost < least[rows]) & (astray < ASTRAY)
             least[rows[won]], owners[rows[won]], inside[index] = cost[won], index, np.count_nonzero(outside == 0)

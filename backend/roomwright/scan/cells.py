@@ -5,7 +5,9 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import cKDTree
 
-from ..cloud import parts
+from .cloud import parts
+
+PLACES = 1 << 21  # for cells along one axis of a key
 
 
 def keys_of(points: np.ndarray, size: float) -> np.ndarray:
@@ -13,7 +15,7 @@ def keys_of(points: np.ndarray, size: float) -> np.ndarray:
     keys = np.zeros(len(points), np.int64)
     for part in parts(len(points)):
         for column in np.floor(points[part] / size).astype(np.int64).T:
-            keys[part] = (keys[part] << 21) + column
+            keys[part] = keys[part] * PLACES + column
     return keys
 
 
@@ -26,7 +28,7 @@ def one_a_cell(points: np.ndarray, size: float) -> np.ndarray:
     keys = keys_of(points, size)
     order = np.argsort(keys)  # several times faster than the stable sort of np.unique
     keys = keys[order]
-    return np.sort(np.minimum.reduceat(order, np.flatnonzero(np.r_[True, keys[1:] != keys[:-1]])))
+    return np.sort(np.minimum.reduceat(order, np.flatnonzero(np.diff(keys, prepend=keys[:1] - 1))))
 
 
 def clusters_of(points: np.ndarray, size: float) -> np.ndarray:
