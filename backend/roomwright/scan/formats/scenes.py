@@ -14,7 +14,7 @@ from ..cloud import Cloud
 from ..meshes import cloud_of_mesh
 
 PACKINGS = {"KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"}
-GLB_HEADER = 20  # bytes, of which the last four give the length of the JSON
+GLB_HEADER = 20  # bytes, which end with the length and the type of the JSON
 GREY = np.uint8(102)  # trimesh's for no colour
 
 
@@ -44,7 +44,7 @@ def read_scene(path: Path) -> Cloud:
 
 def _description(path: Path) -> dict[str, Any]:
     with path.open("rb") as file:
-        length = int.from_bytes(file.read(GLB_HEADER)[-4:], "little") if path.suffix.lower() == ".glb" else -1
+        length = int.from_bytes(file.read(GLB_HEADER)[12:16], "little") if path.suffix.lower() == ".glb" else -1
         return json.loads(file.read(min(length, limits.MESH_BYTES)))
 
 
