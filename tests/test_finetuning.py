@@ -1,4 +1,5 @@
 import math
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -8,12 +9,16 @@ from plans import box_room, faults, named
 from roomwright import api
 from roomwright.ifc.files import save_model
 from roomwright.networks import VARIABLE, networks
+from roomwright.rooms.catalogue import item_of
 from roomwright.rooms.jsonl import room_record, write_records
 from roomwright.rooms.room import Entity
+from roomwright.rooms.standards import following
+from roomwright.standards import read_standards
 from roomwright_training.cli import main
-from roomwright_training.finetuning import finetune
+from roomwright_training.finetuning import finetune, rehearsal, syllabus
 from roomwright_training.finetuning.agreement import habits_table, matches
 from roomwright_training.finetuning.lessons import ASKEW, UNKNOWN, UNWANTED, lesson_of
+from roomwright_training.sbm.examples import SIZE, example
 from small_building import Building, box
 
 DESK = (1.6, 0.8, 0.74)
@@ -33,7 +38,7 @@ def briefly():
         patch.setattr(finetune, "STEPS", (20, 20))
         patch.setattr(finetune, "RATE", 0.002)
         patch.setattr(finetune, "BATCH", 8)
-        patch.setattr(finetune, "REHEARSED", 4)
+        patch.setattr(rehearsal, "ROOMS", 4)
         yield
 
 
@@ -110,7 +115,39 @@ def test_desks_back_to_back_are_a_group_and_their_chairs_follow():
     desks = [Entity("desk", (x, 4.2), DESK, 0) for x in (2.1, 2.9)]
     lesson = lesson_of(box_room("office", 5, 5, entities=(*desks, Entity("chair", (1.5, 4.2), (0.4, 0.4, 0.8), 0))))
     assert [(e.category, e.center) for e in lesson.anchors] == [("desk group", pytest.approx((2.5, 4.2)))]
-    assert lesson.room.entities == ()
+    assert [part.room.entities for part in lesson.parts] == [()]
+
+
+def test_an_open_office_is_learned_zone_by_zone_as_it_is_furnished():
+    spots = [(x, y) for x in range(3, 60, 6) for y in range(3, 30, 6)]
+    desks = tuple(Entity("desk", (x + side, y), DESK, 0) for x, y in spots for side in (-0.4, 0.4))
+    lesson = lesson_of(box_room("office", 60, 30, entities=desks))
+    assert max(part.room.area for part in lesson.parts) <= lesson.programme.zone_area
+    assert len(lesson.anchors) + len(lesson.skipped) == len(spots)
+    assert [e.category for e in lesson.anchors].count("desk group") > len(spots) / 2  # others straddle a cut
+
+
+def test_of_very_many_rooms_some_are_drawn_from_first_to_last(monkeypatch):
+    monkeypatch.setattr(syllabus, "MOST", 10)
+    chosen = syllabus.Syllabus([study(3 + n / 100) for n in range(100)])
+    areas = [lesson.room.area for lesson in chosen.lessons["study"]]
+    assert len(areas) == 10 and np.ptp(areas) > 1.8
+    assert "10 of their kind chosen already: Study (90)" in list(chosen.account())[-1]
+
+
+def test_files_that_there_is_no_time_for_are_named(tmp_path, capsys):
+    for name in "abc":
+        write_records([room_record(study(3))], tmp_path / f"{name}.jsonl")
+    main(["finetune", str(tmp_path), "-o", str(tmp_path / "w.safetensors"), "--minutes", "1e-6"])
+    assert re.findall(r"no time for .*(.)\.jsonl", capsys.readouterr().out) == ["b", "c"]
+
+
+def test_a_firms_own_size_is_learned_under_the_number_that_furnishing_asks_for(tmp_path):
+    (firm := tmp_path / "firm.toml").write_text("[pieces.desk]\nsizes = [[1.2, 0.6, 0.74]]")
+    desk, vocabulary = Entity("desk", (2, 0.3), (1.2, 0.6, 0.74), math.pi / 2), networks().furnisher.model.vocabulary
+    with following(read_standards([firm])):
+        learned = example(box_room("study", 3, 3), [desk], "study", vocabulary).targets[-2, SIZE]
+    assert learned == item_of("desk").nearest_size(desk.size) > 0
 
 
 def test_a_row_of_units_is_a_kitchen_run():

@@ -1,4 +1,5 @@
 import math
+from dataclasses import astuple
 
 import pytest
 import torch
@@ -7,7 +8,6 @@ from hypothesis import strategies as st
 
 from plans import box_room
 from roomwright.networks import LAYOUT_WEIGHTS
-from roomwright.rooms.programmes import programme_names
 from roomwright.rooms.room import Entity
 from roomwright.rooms.walls import walls_of
 from roomwright.sbm.context import Context
@@ -23,9 +23,12 @@ def model():
     return read_weights(LAYOUT_WEIGHTS).model
 
 
-def test_the_shipped_weights_know_every_piece_and_programme(model):
-    assert model.vocabulary == Vocabulary.current()
-    assert len(programme_names()) >= 12
+def test_all_that_the_shipped_weights_know_still_exists(model):
+    assert all(
+        set(known) <= set(now)
+        for known, now in zip(*map(astuple, (model.vocabulary, Vocabulary.current())), strict=True)
+    )
+    assert len(model.vocabulary.programmes) >= 12
 
 
 def test_tokens_come_in_the_papers_order(model):
@@ -69,6 +72,6 @@ def test_layouts_that_share_a_cache_do_not_see_one_another(model):
     assert torch.allclose(shared.last([(bed, far)]), alone.last([(bed, far)]), atol=1e-4)
 
 
-def test_a_piece_newer_than_the_weights_is_placed_like_its_family():
-    old = Vocabulary([], ["sofa", "double bed"], [], [])
-    assert (old.category("single bed"), old.category("toilet")) == (2, None)
+def test_a_piece_newer_than_the_weights_counts_as_the_one_most_like_it():
+    old = Vocabulary([], ["sofa", "double bed", "toilet"], [], [])
+    assert (old.category("single bed"), old.category("urinal")) == (2, 3)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import torch
 from torch import Tensor, nn
@@ -34,6 +34,12 @@ class SBM(nn.Module):
         self.backbone = Backbone(config.width, config.heads, config.layers)
         self.heads = Heads(len(vocabulary.categories), config.width)
         self.summary = Summary(vocabulary, config.width)
+
+    def trusted(self, trust: float) -> "SBM":
+        """A copy with another `Config.trust`."""
+        copy = SBM(self.vocabulary, replace(self.config, trust=trust)).eval()
+        copy.load_state_dict(self.state_dict())
+        return copy
 
     def embed(self, labels: Tensor, values: Tensor, step: Tensor) -> Tensor:
         """(n, 7), (n, 23), (n,) -> (n, width). The room's tokens are step 0: their edge gives their order."""

@@ -93,7 +93,7 @@ class Tokenizer:
         return self._token(
             kind,
             entity.corners,
-            category=(kind == "entity" and self.vocabulary.category(entity.category)) or 0,
+            category=self.vocabulary.category(entity.category) if kind == "entity" else 0,
             family=self.vocabulary.family(kind_of(entity.category)),
             edge=wall + 1,
             turn=turn + 1,

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..rooms.catalogue import items, kind_of
+from ..rooms.catalogue import item_of, items, kind_of, stand_in
 from ..rooms.naming import ROOM_TYPES, broad_type
 from ..rooms.programmes import programme_names
 from ..rooms.room import OTHER
@@ -32,9 +32,7 @@ class Vocabulary:
     def family(self, name: str) -> int:
         return self.families.index(name if name in self.families else OTHER) + 1
 
-    def category(self, name: str) -> int | None:
-        """A piece that is newer than the weights is placed like the first of its family that they know."""
-        known = items()
-        kin = (c for c in self.categories if c in known and known[c].family == known[name].family)
-        like = name if name in self.categories else next(kin, None)
-        return None if like is None else self.categories.index(like) + 1
+    def category(self, name: str) -> int:
+        """A piece that is newer than the weights counts as the one most like it."""
+        like = name if name in self.categories else stand_in(item_of(name), self.categories).name
+        return self.categories.index(like) + 1

@@ -110,10 +110,8 @@ def _makers(method: str, seed: int, corpus: Corpus, budget: Budget) -> dict[str,
 
 def _ruled(model: SBM, seed: int) -> dict[str, Maker]:
     """With masks alone, one layout grows, and the model's likelihood outvotes the rules' liking."""
-    trusted = SBM(model.vocabulary, replace(model.config, trust=10.0)).eval()
-    trusted.load_state_dict(model.state_dict())
     furnishers = {
-        "The same, with masks and snapping": Furnisher(trusted, width=1),
+        "The same, with masks and snapping": Furnisher(model.trusted(10.0), width=1),
         "The same, with ranking too": Furnisher(model),
         "Untrained, with masks and ranking": Furnisher(SBM(model.vocabulary, model.config).eval()),
     }

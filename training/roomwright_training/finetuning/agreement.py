@@ -14,6 +14,7 @@ from tabulate import tabulate
 from roomwright import api
 from roomwright.errors import InputError
 from roomwright.library.projects import read_project
+from roomwright.networks import LAYOUT_WEIGHTS
 from roomwright.rooms.catalogue import item_of, kind_of
 from roomwright.rooms.programmes import programme_for
 from roomwright.rooms.room import OTHER, Entity, Room
@@ -49,7 +50,7 @@ def habits_table(model: Path, storeys: Sequence[str], count: int, tuning: Tuning
     with tempfile.TemporaryDirectory() as folder:
         tuned, began = Path(folder, "tuned.safetensors"), time.process_time()
         said = list(learn([room for room in rooms if room.storey not in storeys], tuning.base(), tuned, tuning))
-        said[-1] = f"Tuned in {time.process_time() - began:.0f} s of CPU time"
+        said[-2:] = [f"Tuned in {time.process_time() - began:.0f} s of CPU time"]
         habits, rng = read_weights(tuned).habits, np.random.default_rng(SEED)
         assert habits
         groups = {"Held-out storeys": held_out}
@@ -59,7 +60,7 @@ def habits_table(model: Path, storeys: Sequence[str], count: int, tuning: Tuning
         rows = [
             (f"{name} ({len(some)})", when, *_measure(some, weights, SEEDS if some is held_out else 1))
             for name, some in groups.items()
-            for when, weights in (("Before", tuning.start), ("After", tuned))
+            for when, weights in (("Before", tuning.start or LAYOUT_WEIGHTS), ("After", tuned))
         ]
     headers = ["Rooms", "Weights", "Recall", "Precision", "Complete %", "Pieces", "Cov", "Nav", "OC"]
     return "\n".join([*said, tabulate(rows, headers, "github", floatfmt=["", "", ".2f", ".2f", *[".1f"] * 4, ".2f"])])
@@ -70,7 +71,7 @@ def _main(room: Room) -> list[Entity]:
     return [e for e in room.entities if item_of(e.category).stands]
 
 
-def _measure(rooms: list[Room], weights: Path | None, seeds: int) -> list[float | None]:
+def _measure(rooms: list[Room], weights: Path, seeds: int) -> list[float | None]:
     """Recall is of the author's main pieces; precision, of our pieces of the families that the author used there."""
     rows, agreed, drawn, placed = [], 0, 0, 0
     for room, seed in ((room, seed) for room in rooms for seed in range(seeds)):

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from roomwright.rooms.catalogue import item_of
+from roomwright.rooms.catalogue import item_of, stand_in
 from roomwright.rooms.frame import mirrored, own_frame
 from roomwright.rooms.programmes import Programme, programme_for
 from roomwright.rooms.room import OTHER, Entity, Room
@@ -21,6 +21,7 @@ from .corpus import IGNORE, Example
 
 # Columns of `Example.targets`. A token's targets describe the piece that follows it.
 CATEGORY, WALL, SIZE, TURN, OFFSET_BIN, OFFSET, SHARE, WIDTH, DEPTH = range(9)
+GROWN = 0.14  # m by which a run has grown from the size that was chosen for it
 
 
 def designed_examples(room: Room, vocabulary: Vocabulary, rng: np.random.Generator) -> Iterator[Example]:
@@ -72,8 +73,10 @@ def example(room: Room, placed: list[Entity], programme: str | None, vocabulary:
         item, (wall, turn, offset, along) = item_of(piece.category), refer(piece, tokenizer.walls)
         offset_bin = min(round(offset / OFFSET_STEP) * (offset > LEAN), BINS - 1) if "free" in item.stands else IGNORE
         share = min(max(along / tokenizer.walls.length[wall], 0), 0.9999)
-        # A run has grown from the size that was chosen for it.
-        size = item.nearest_size((piece.size[0] - 0.14 * item.casework, *piece.size[1:]))
+        # Sizes are numbered as the weights learned them, whatever a firm's standards say.
+        size = stand_in(item, vocabulary.categories).nearest_size(
+            (piece.size[0] - GROWN * item.casework, *piece.size[1:])
+        )
         category = vocabulary.category(item.name)
         targets[row] = category, wall, size, turn, offset_bin, max(offset, 0), share, *piece.size[:2]
     return Example(*tokens, (np.arange(len(targets)) - first + 1).clip(0).astype(np.int16), targets)

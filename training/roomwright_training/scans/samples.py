@@ -3,14 +3,13 @@
 import logging
 import multiprocessing
 import os
-import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
 from multiprocessing.queues import Queue
-from threading import Thread
 
 import numpy as np
 
+from roomwright.children import serve
 from roomwright.scan.vocabulary import CATEGORIES
 
 from .simulate import Simulated, Simulator
@@ -32,9 +31,8 @@ def simulating(simulator: Simulator, seeds: range, jobs: int) -> Iterator[Queue]
     """A queue that is kept full of samples."""
     context = multiprocessing.get_context("spawn")
     samples = context.Queue(2 * jobs)
-    workers = [
-        context.Process(target=_simulate, args=(simulator, seeds[n::jobs], samples), daemon=True) for n in range(jobs)
-    ]
+    shares = [(os.getpid(), simulator, seeds[n::jobs], samples) for n in range(jobs)]
+    workers = [context.Process(target=_simulate, args=share, daemon=True) for share in shares]
     for worker in workers:
         worker.start()
     try:
@@ -44,19 +42,11 @@ def simulating(simulator: Simulator, seeds: range, jobs: int) -> Iterator[Queue]
             worker.kill()
 
 
-def _simulate(simulator: Simulator, seeds: range, samples: Queue) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    Thread(target=_end_with_parent, daemon=True).start()
+def _simulate(parent: int, simulator: Simulator, seeds: range, samples: Queue) -> None:
+    serve(parent)
     for seed in seeds:
         try:
             if (scan := simulator.scan(seed)).scene.elements:
                 samples.put(sample_of(scan))
         except Exception:  # one freak room is not worth a run
             logging.exception("seed %d is left out", seed)
-
-
-def _end_with_parent() -> None:
-    parent = multiprocessing.parent_process()
-    assert parent
-    parent.join()
-    os._exit(1)
