@@ -1,3 +1,6 @@
+import json
+import struct
+
 import laspy
 import numpy as np
 import pye57
@@ -9,7 +12,8 @@ from scipy.spatial import cKDTree
 from scipy.spatial.transform import Rotation
 
 from roomwright.errors import InputError
-from roomwright.scan.formats import text
+from roomwright.scan import limits
+from roomwright.scan.formats import frames, text
 from roomwright.scan.read import cloud_of, cloud_of_mesh, is_frames, read_cloud
 from scanned_rooms import bedroom, box, mesh_of, write_frames
 
@@ -123,6 +127,7 @@ def test_survey_coordinates_keep_their_millimetres(tmp_path):
         ('"Id";"Y [m]";"X [m]";"Z [m]";"Red";"Green";"Blue"\n', "{n};{y};{x};{z};{r};{g};{b};"),
         ("", "P{n} {x} {y} {z} 0.25 {r} {g} {b} wall"),
         ("Note;X;Y;Z;R;G;B\n", ";{x};{y};{z};{r};{g};{b}"),
+        ("Name,X,Y,Z,R,G,B\nnone,m,m,m,8 bits,8 bits,8 bits\n", '"hall, left",{x},{y},{z},{r},{g},{b}'),
         ("Point name,X,Y,Z,R,G,B\n", "corner {n},{x},{y},{z},{r},{g},{b}"),
     ],
 )
@@ -205,10 +210,78 @@ def test_what_is_no_measurement_is_dropped():
     assert (cloud.colours == COLOURS).all()
 
 
-def test_too_many_points_are_refused_from_the_header(tmp_path):
-    (tmp_path / "a.ply").write_text("ply\nformat ascii 1.0\nelement vertex 900000000\nproperty float x\nend_header\n")
-    with pytest.raises(InputError, match="limit is 100,000,000"):
-        read_cloud(tmp_path / "a.ply")
+def test_a_far_minority_is_dropped_but_the_house_next_door_is_not():
+    survey = POINTS + np.array([650_000, 5_400_000, 310])
+    assert (cloud_of(np.vstack([POINTS[:60], survey])).points == survey).all()
+    assert len(cloud_of(np.vstack([POINTS[:60] + 50, POINTS])).points) == 460
+
+
+def pcd_header(points, count=1, data="binary_compressed"):
+    fields = f"FIELDS x y z more\nSIZE 4 4 4 8\nTYPE F F F F\nCOUNT 1 1 1 {count}\n"
+    return f"VERSION 0.7\n{fields}WIDTH {points}\nHEIGHT 1\nPOINTS {points}\nDATA {data}\n".encode()
+
+
+def gltf(vertices, copies=1, **more):
+    mesh = {"primitives": [{"attributes": {"POSITION": 0}}]}
+    return json.dumps({"accessors": [{"count": vertices}], "meshes": [mesh], "nodes": [{"mesh": 0}] * copies, **more})
+
+
+PLY = "ply\nformat ascii 1.0\nelement vertex {}\nproperty float x\nelement face {}\nend_header\n"
+BOASTS = {
+    "points.ply": (PLY.format(900_000_000, 0).encode(), "900,000,000 points, and the limit is 100,000,000"),
+    "faces.ply": (PLY.format(9, 90_000_000).encode(), "90,000,000 faces"),
+    "points.pts": (b"900000000\n1 2 3\n", "900,000,000 points"),
+    "one line.xyz": (b"1 2 3 " * 200_000, "a line has over"),
+    "points.pcd": (pcd_header(900_000_000), "900,000,000 points"),
+    "fields.pcd": (pcd_header(9, 10**9), "numbers to a point"),
+    "unpacked.pcd": (pcd_header(9_000_000, 4000), "bytes when unpacked"),
+    "packed.pcd": (pcd_header(9) + struct.pack("<II", 4, 2**32 - 1) + bytes(4), "another size"),
+    "array.gltf": (gltf(10**10).encode(), "10,000,000,000 points"),
+    "copies.gltf": (gltf(10**6, 500).encode(), "500,000,000 points"),
+    "draco.gltf": (gltf(9, extensionsRequired=["KHR_draco_mesh_compression"]).encode(), "export it uncompressed"),
+}
+
+
+@pytest.mark.parametrize("name", BOASTS)
+def test_what_a_file_announces_is_checked_before_it_is_unpacked(tmp_path, name):
+    (tmp_path / name).write_bytes(BOASTS[name][0])
+    with pytest.raises(InputError, match=BOASTS[name][1]):
+        read_cloud(tmp_path / name)
+
+
+@pytest.mark.parametrize("name", WRITERS)
+@pytest.mark.parametrize(("limit", "unit"), [("POINTS", "points"), ("BYTES", "bytes")])
+def test_each_format_keeps_the_limits(tmp_path, monkeypatch, name, limit, unit):
+    WRITERS[name](tmp_path / name)
+    monkeypatch.setattr(limits, limit, 399)
+    with pytest.raises(InputError, match=f"{unit}, and the limit is 399"):
+        read_cloud(tmp_path / name)
+
+
+@pytest.mark.parametrize("field", ["start of points", "records", "points", "chunk size", "chunks"])
+def test_a_damaged_laz_header_takes_neither_the_memory_nor_the_process(tmp_path, field):
+    write_las(path := tmp_path / "a.laz")
+    data = bytearray(path.read_bytes())
+    (table,) = struct.unpack_from("<q", data, *struct.unpack_from("<I", data, 96))
+    places = {"start of points": 96, "records": 100, "points": 107, "chunk size": 293, "chunks": table + 4}
+    struct.pack_into("<I", data, places[field], 4_000_000_000)
+    path.write_bytes(data)
+    with pytest.raises(InputError, match=r"damaged|limit"):
+        read_cloud(path)
+
+
+@pytest.mark.parametrize("name", ["ascii.ply", "stations.pts"])
+def test_windows_line_ends_and_a_byte_order_mark(tmp_path, name):
+    WRITERS[name](path := tmp_path / name)
+    path.write_text(path.read_text(), "utf-8-sig", newline="\r\n")
+    assert read_cloud(path).points == pytest.approx(POINTS, abs=1e-5)
+
+
+def test_a_big_endian_ply(tmp_path):
+    header = "ply\nformat binary_big_endian 1.0\nelement vertex 400\n"
+    header += "property float64 x\nproperty float64 y\nproperty float64 z\nend_header\n"
+    (tmp_path / "a.ply").write_bytes(header.encode() + POINTS.astype(">f8").tobytes())
+    assert (read_cloud(tmp_path / "a.ply").points == POINTS).all()
 
 
 @pytest.mark.parametrize(
@@ -231,6 +304,25 @@ def test_rgbd_frames(tmp_path):
     assert (cloud.colours == (200, 10, 10)).all()
     (tmp_path / "pose/1.txt").unlink()
     with pytest.raises(InputError, match=r"pose/1\.txt is missing"):
+        read_cloud(tmp_path)
+
+
+@pytest.mark.parametrize("name", ["depth/0.png", "color/0.png", "pose/0.txt", "intrinsics.txt"])
+def test_a_damaged_frame_is_named(tmp_path, name):
+    write_frames(tmp_path)
+    (tmp_path / name).write_bytes((tmp_path / name).read_bytes()[:60])
+    with pytest.raises(InputError, match=name):
+        read_cloud(tmp_path)
+
+
+def test_long_recordings_are_skimmed_up_to_a_limit(tmp_path, monkeypatch):
+    write_frames(tmp_path)
+    (tmp_path / "pose/1.txt").write_text((tmp_path / "pose/0.txt").read_text())
+    monkeypatch.setattr(frames, "MOST_READ", 1)
+    cloud = read_cloud(tmp_path)
+    assert (len(cloud.points), len(cloud.photographs)) == (24 * 32, 2)
+    monkeypatch.setattr(limits, "FRAMES", 1)
+    with pytest.raises(InputError, match="2 frames"):
         read_cloud(tmp_path)
 
 

@@ -1,14 +1,17 @@
 """A scan from the disk."""
 
+import warnings
 from pathlib import Path
 
 from ..errors import InputError
 from ..files import AnyPath
 from . import limits
 from .cloud import Cloud, cloud_of
+from .formats.e57 import read_e57
 from .formats.frames import is_frames, read_frames
+from .formats.las import read_las
+from .formats.pcd import read_pcd
 from .formats.ply import read_ply
-from .formats.scanners import read_e57, read_las, read_pcd
 from .formats.scenes import read_scene
 from .formats.text import read_text
 from .meshes import cloud_of_mesh
@@ -31,15 +34,8 @@ def read_cloud(path: AnyPath) -> Cloud:
     """The points of a file, or of a folder of posed RGB-D frames, in its own coordinates."""
     path = Path(path)
     try:
-        if path.is_dir():
-            return read_frames(path)
-        size = path.stat().st_size
-        if path.suffix.lower() not in READERS:
-            raise InputError(f"a scan is one of {', '.join(READERS)}, or a folder of RGB-D frames")
-        if not size:
-            raise InputError("it is empty")
-        limits.check(size, limits.BYTES, "bytes")
-        return READERS[path.suffix.lower()](path)
+        with warnings.catch_warnings(action="ignore"):  # of overflows and empty tables, in a damaged file
+            return read_frames(path) if path.is_dir() else _read_file(path)
     except InputError as error:
         raise InputError(f"cannot read {path}: {error}") from error
     except (FileNotFoundError, PermissionError) as error:
@@ -49,3 +45,13 @@ def read_cloud(path: AnyPath) -> Cloud:
     except Exception as error:  # each library has its own, and lets NumPy's and struct's through
         cause = str(error).strip().partition("\n")[0][:100]
         raise InputError(f"cannot read {path}: it is cut short or damaged ({cause})") from error
+
+
+def _read_file(path: Path) -> Cloud:
+    size = path.stat().st_size
+    if path.suffix.lower() not in READERS:
+        raise InputError(f"a scan is one of {', '.join(SUFFIXES)}, or a folder of RGB-D frames")
+    if not size:
+        raise InputError("it is empty")
+    limits.check(size, limits.BYTES, "bytes")
+    return READERS[path.suffix.lower()](path)
