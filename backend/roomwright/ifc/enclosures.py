@@ -7,7 +7,8 @@ import shapely
 
 from .fabric import Fabric, Role
 from .floors import LOWEST_ROOM, finished_floor, floors_near, headroom
-from .openings import WIDEST_GAP, Gaps
+from .gaps import Gaps
+from .openings import WIDEST_GAP
 from .plans import EMPTY, closed, edges, filled, grown, opened, outline, polygons, rectangle, share, union
 from .storeys import Storey
 

@@ -60,10 +60,11 @@ class Index:
 
     def near(self, area: shapely.Geometry | None, low: float, high: float, reach: float = 0.0) -> np.ndarray:
         """Positions of those whose boxes reach between two levels and, given an area, come near its box."""
-        if area is None:
+        if area is None or not len(self.low):
             found = np.arange(len(self.low))
         else:
-            found = np.sort(self.tree.query(shapely.box(*np.add(area.bounds, (-reach, -reach, reach, reach)))))
+            x0, y0, x1, y1 = area.bounds  # a diagonal has the box's extent, and is quicker to make
+            found = np.sort(self.tree.query(shapely.linestrings([(x0 - reach, y0 - reach), (x1 + reach, y1 + reach)])))
         return found[(self.high[found, 2] > low) & (self.low[found, 2] < high)]
 
 

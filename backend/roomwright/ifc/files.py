@@ -13,7 +13,7 @@ import ifcopenshell
 from ..errors import InputError
 from ..files import replacing
 
-MAX_BYTES = 500 * 2**20  # of STEP text, whether zipped or not
+MAX_BYTES = 1000 * 2**20  # of STEP text, whether zipped or not
 SCHEMAS = ("IFC2X3", "IFC4", "IFC4X3")
 
 _COMMENT = rb"/\*.*?\*/"

@@ -4,16 +4,21 @@ from dataclasses import dataclass, replace
 
 import ifcopenshell
 
+from ..errors import InputError
 from ..rooms.guess import type_rooms
 from ..rooms.plumbing import with_wet_walls
 from ..rooms.room import Room
 from .contents import with_contents, with_uses
+from .derived import rooms_from_walls
 from .fabric import Fabric
+from .gaps import Gaps
 from .meshes import UNREADABLE
 from .obstacles import obstacles_in
-from .openings import Gaps, openings_of
-from .outlines import room_of_space, rooms_from_walls, without_overlaps
+from .openings import openings_of
+from .outlines import room_of_space, without_overlaps
 from .storeys import storeys_of
+
+MOST_SPACES = 50_000
 
 
 @dataclass(frozen=True)
@@ -27,6 +32,8 @@ def read_rooms(model: ifcopenshell.file) -> Survey:
 
     The model is not changed. A space that cannot be used comes back with its `problem`.
     """
+    if (spaces := len(model.by_type("IfcSpace"))) > MOST_SPACES:
+        raise InputError(f"the model has {spaces:,} spaces, and the limit is {MOST_SPACES:,}; export it in parts")
     fabric = Fabric(model)
     gaps, storeys = Gaps(fabric), storeys_of(fabric)
     rooms = [room_of_space(space, storeys, fabric) for space in model.by_type("IfcSpace")]

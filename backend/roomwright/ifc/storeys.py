@@ -1,6 +1,6 @@
 """The levels of a model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import ifcopenshell.util.element
@@ -43,7 +43,11 @@ def storeys_of(fabric: Fabric) -> list[Storey]:
 
 def storey_of(space: Element, floor: float | None, storeys: Sequence[Storey]) -> Storey:
     """The storey that a space belongs to, or else the one at its floor."""
-    guids = [e.GlobalId for e in (*ancestors(space), ifcopenshell.util.element.get_container(space)) if e]
-    if own := next((storey for storey in storeys if storey.guid in guids), None):
+
+    def among(wholes: Iterable[Element | None]) -> Storey | None:
+        guids = {whole.GlobalId for whole in wholes if whole}
+        return next((storey for storey in storeys if storey.guid in guids), None)
+
+    if own := among(ancestors(space)) or among([ifcopenshell.util.element.get_container(space)]):
         return own
     return min(storeys, key=lambda storey: abs(storey.level - (floor or 0.0)), default=Storey(None, "", floor or 0.0))
