@@ -17,7 +17,6 @@ from ifcopenshell.util.element import get_aggregate, get_container, get_material
 from roomwright.errors import InputError
 from roomwright.ifc.files import open_model
 from roomwright.ifc.furniture import FurnitureWriter
-from roomwright.ifc.spaces import ensure_space
 from roomwright.rooms.catalogue import catalogue
 from roomwright.rooms.room import Entity, Room
 from roomwright.shapes import shape_of
@@ -238,21 +237,21 @@ def test_a_room_that_cannot_be_written_leaves_no_trace(room, entity):
 @pytest.mark.parametrize("guid", [NEW_SPACE, SPACE], ids=["no space", "no shape"])
 def test_a_derived_room_gets_its_space_once(schema, guid):
     model, room = building(schema, "millimetre", (900, 50, 10), along=(1, 1, 0)), replace(FOUND, id=guid)
-    space = ensure_space(model, room)
+    FurnitureWriter(model).add(room, [])
+    space = model.by_guid(guid)
     body = triangles(space)
     assert shapely.union_all(shapely.make_valid(shapely.polygons(body))).symmetric_difference(room.shape).area < 1e-4
     assert (body[..., 2].min(), body[..., 2].max()) == pytest.approx((3, 5.5))
     assert (space.GlobalId, get_aggregate(space).GlobalId) == (guid, STOREY)
     assert get_pset(space, "Roomwright_Space").items() >= {"RoomType": "kitchen", "TypeSource": "guess"}.items()
     once = records(model)
-    ensure_space(model, room)
+    FurnitureWriter(model).add(room, [])
     assert records(model) == once
 
 
 def test_a_space_of_the_users_is_left_alone():
     model = building()
     before = records(model)
-    assert ensure_space(model, ROOM).GlobalId == SPACE
     assert FurnitureWriter(model).add(ROOM, []) == []
     assert records(model) == before
 

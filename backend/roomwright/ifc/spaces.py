@@ -1,6 +1,5 @@
 """The IfcSpace of a room that was found from its walls."""
 
-import ifcopenshell
 import numpy as np
 
 from ..errors import InputError
@@ -11,15 +10,8 @@ from .authoring import Author, Instance, has_property_set, upright
 SPACE_PSET = "Roomwright_Space"
 
 
-def ensure_space(model: ifcopenshell.file, room: Room) -> Instance:
-    """The room's IfcSpace. For a derived room it is created, or given its shape, unless that was done before."""
-    author = Author(model)
-    with author.all_or_nothing():
-        return space_for(author, room)
-
-
 def space_for(author: Author, room: Room) -> Instance:
-    """`ensure_space`, as a step of a larger edit."""
+    """The room's IfcSpace. For a derived room it is created, or given its shape, unless that was done before."""
     space = author.find(room.id)
     if (space is None and not room.derived) or (space is not None and not space.is_a("IfcSpace")):
         raise InputError(f"the model has no space for the room {room.title}")
