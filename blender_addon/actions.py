@@ -7,8 +7,8 @@ from pathlib import Path
 import bpy
 
 from . import environment, floors, hosts, state, worker
+from .bundled import Piece, Record, RoomwrightError
 from .hosts import Change, Host
-from .library import Piece, Record, RoomwrightError
 from .progress import Job, announce, counted
 from .state import RoomItem
 

@@ -5,7 +5,7 @@ import sys
 import bpy
 
 from . import environment, installer
-from .library import RoomwrightError
+from .bundled import RoomwrightError
 from .progress import status
 
 _handles: list[object] = []

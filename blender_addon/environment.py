@@ -10,7 +10,7 @@ from typing import IO, Any
 
 import bpy
 
-from .library import RoomwrightError
+from .bundled import RoomwrightError
 from .packages import TORCH
 
 VARIABLE = "ROOMWRIGHT_PYTHON"

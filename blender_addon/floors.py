@@ -10,7 +10,7 @@ from mathutils.bvhtree import BVHTree
 from mathutils.geometry import tessellate_polygon
 
 from . import state
-from .library import Pose, Record
+from .bundled import Pose, Record
 
 Ring = Sequence[Sequence[float]]
 Groups = dict[str | None, list[bpy.types.Object]]  # by the room's id

@@ -3,7 +3,7 @@
 import json
 from typing import TYPE_CHECKING
 
-from .library import Record
+from .bundled import Record
 
 if TYPE_CHECKING:
     from .state import State

@@ -11,7 +11,7 @@ from pathlib import Path
 import bpy
 
 from . import environment, worker
-from .library import WINDOWLESS, RoomwrightError
+from .bundled import WINDOWLESS, RoomwrightError
 from .packages import PIP, torch_arguments
 from .progress import Job, announce
 

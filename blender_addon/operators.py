@@ -8,7 +8,7 @@ from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 from bpy.types import Context
 
 from . import actions, hosts, installer, state, viewport
-from .library import RoomwrightError
+from .bundled import RoomwrightError
 from .progress import Job
 from .running import JobOperator
 

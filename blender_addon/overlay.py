@@ -8,7 +8,7 @@ import gpu
 from gpu_extras.batch import batch_for_shader
 
 from . import floors
-from .library import Record
+from .bundled import Record
 from .watch import seen
 
 LIFT = 0.02  # above the floor, which would flicker through it

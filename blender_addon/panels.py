@@ -1,6 +1,5 @@
 """The sidebar. It draws what the scene and `watch` hold, and computes nothing."""
 
-import textwrap
 from pathlib import Path
 from typing import Any
 
@@ -8,28 +7,12 @@ import bpy
 from bpy.types import Context, UILayout
 
 from . import actions, environment, hosts, state
-from .library import Record
-from .progress import status
+from .bundled import Record
 from .watch import seen
+from .widgets import RoomPanel, Sidebar, button, centred, chooser, draw_backend, enabled_if, say
 
 SCORES = {"Cov": "Coverage", "Nav": "Navigability", "OC": "Overlap"}
-ABSENT = "Roomwright needs PyTorch and a few other packages, which take about 1.5 GB."
-OUTDATED = "The backend's packages must be brought up to date for this version."
-
-
-def say(layout: UILayout, context: Context, text: str, icon: str = "NONE") -> None:
-    """A label that wraps, which Blender's own do not."""
-    letters = max(16, int(context.region.width / context.preferences.system.ui_scale / 6.2) - 14)
-    column = layout.column(align=True)
-    column.scale_y = 0.8
-    for number, line in enumerate(textwrap.wrap(text[:1].upper() + text[1:], letters)):
-        column.label(text=line, icon="BLANK1" if number and icon != "NONE" else icon, translate=False)
-
-
-def button(layout: UILayout, verb: str, text: str | None = None, icon: str = "NONE", **values: Any) -> None:
-    drawn = layout.operator(f"roomwright.{verb}", icon=icon, **({} if text is None else {"text": text}))
-    for key, value in values.items():
-        setattr(drawn, key, value)
+MOST_REMARKS = 8
 
 
 def _type_caption(room: Record) -> str:
@@ -38,20 +21,6 @@ def _type_caption(room: Record) -> str:
 
 def _is_guess(room: Record) -> bool:
     return room["type_source"] == "guess"
-
-
-def draw_backend(layout: UILayout, context: Context) -> None:
-    if status.busy:
-        layout.progress(factor=status.fraction, text=status.doing + " (Esc cancels)" * status.stoppable)
-    elif status.failure:
-        say(layout.box(), context, status.failure, "ERROR")
-    if not environment.is_ready():
-        if not status.busy:
-            say(layout, context, OUTDATED if environment.installed() else ABSENT, "INFO")
-        button(layout, "install", icon="IMPORT")
-    elif context.area.type == "PREFERENCES" and not environment.named_python():
-        button(layout, "install", "Reinstall Backend", "FILE_REFRESH")
-        button(layout, "install", "Install SAM", "IMPORT", sam=True)
 
 
 def _draw_model(layout: UILayout, stored: state.State) -> None:
@@ -82,12 +51,9 @@ def _draw_room(layout: UILayout, context: Context, room: state.RoomItem) -> None
     button(row, "furnish", "Furnish Storey", scope="STOREY")
     button(row, "furnish", "Furnish All", scope="ALL")
     halves = layout.split(factor=0.6)
-    row = halves.row(align=True)
-    row.enabled = bool(seen.counts.get(room.name))
+    row = enabled_if(halves, seen.counts.get(room.name))
     button(row, "alternative", "", "TRIA_LEFT", step=-1)
-    middle = row.row()
-    middle.alignment = "CENTER"
-    middle.label(text=f"Layout {room.alternative + 1}")
+    centred(row, f"Layout {room.alternative + 1}")
     button(row, "alternative", "", "TRIA_RIGHT", step=1)
     row = halves.row(align=True)
     button(row, "clear", icon="TRASH")
@@ -113,7 +79,8 @@ class ROOMWRIGHT_UL_rooms(bpy.types.UIList):
         if sought := self.filter_name.casefold():
             shown = (sought in f"{room.title} {room.record['room_type']}".casefold() for room in data.rooms)
         else:
-            shown = (room.storey_id == data.room.storey_id for room in data.rooms)
+            storey = data.room.storey_id
+            shown = (room.storey_id == storey for room in data.rooms)
         return [self.bitflag_filter_item * flag for flag in shown], []
 
 
@@ -124,8 +91,7 @@ class ROOMWRIGHT_MT_storey(bpy.types.Menu):
         rooms = context.scene.roomwright.rooms
         firsts = {room.storey_id: index for index, room in reversed(list(enumerate(rooms)))}
         for index in firsts.values():
-            drawn = self.layout.operator("wm.context_set_int", text=rooms[index].storey, translate=False)
-            drawn.data_path, drawn.value = "scene.roomwright.active", index
+            chooser(self.layout, "scene.roomwright.active", index, text=rooms[index].storey)
 
 
 class ROOMWRIGHT_MT_room_type(bpy.types.Menu):
@@ -137,17 +103,6 @@ class ROOMWRIGHT_MT_room_type(bpy.types.Menu):
         for kind in context.scene.roomwright.choices["room_types"]:
             button(columns, "set_type", kind.capitalize(), room_type=kind)
         button(columns, "set_type", "As in the Model", "LOOP_BACK", room_type="")
-
-
-class Sidebar(bpy.types.Panel):
-    bl_space_type, bl_region_type, bl_category = "VIEW_3D", "UI", "Roomwright"
-
-
-class RoomPanel(Sidebar):
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        stored = context.scene.roomwright
-        return bool(stored.format == state.FORMAT and stored.room and environment.is_ready() and hosts.current())
 
 
 class ROOMWRIGHT_PT_rooms(Sidebar):
@@ -212,7 +167,7 @@ class ROOMWRIGHT_PT_review(RoomPanel):
             column = row.column(align=True)
             column.label(text=name)
             column.label(text=review.get("scores", {}).get(key, "–"))
-        for remark in review["remarks"][:8]:
+        for remark in review["remarks"][:MOST_REMARKS]:
             say(self.layout, context, remark, "ERROR")
 
 

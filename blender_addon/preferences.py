@@ -5,7 +5,7 @@ from bpy.props import StringProperty
 
 from . import environment, worker
 from .packages import TORCH_INDEX
-from .panels import draw_backend
+from .widgets import draw_backend
 
 
 class Preferences(bpy.types.AddonPreferences):

@@ -1,6 +1,6 @@
 """Work that takes time is a generator which yields often, so that Blender can draw in between or stop it."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -24,6 +24,19 @@ status = Status()
 
 def announce(doing: str, fraction: float = 0.0) -> None:
     status.doing, status.fraction = doing, fraction
+
+
+def sliced(things: Iterable[T]) -> Job[list[T]]:
+    """A list of what a lazy iterable gives, with a break after each."""
+    found = []
+    for thing in things:
+        found.append(thing)
+        yield
+    return found
+
+
+def batches(things: list[T], size: int) -> list[list[T]]:
+    return [things[start : start + size] for start in range(0, len(things), size)]
 
 
 def counted(doing: str, things: Sequence[T]) -> Iterator[T]:

@@ -7,10 +7,10 @@ from typing import ClassVar
 import bpy
 
 from . import hosts, state, watch, worker
-from .library import RoomwrightError
+from .bundled import RoomwrightError
 from .progress import Job, announce, status
 
-TURN = 0.03  # seconds of work between two redraws
+TURN, LONGEST_TURN = 0.03, 0.3  # seconds of work between two redraws: as long as a redraw takes, within these
 QUICK = 0.5  # a job gets this long to end before the first redraw, which would only delay it
 _NAVIGATION = ("MIDDLEMOUSE", "MOUSEMOVE", "WHEEL", "TRACKPAD", "NDOF_MOTION", "MOUSEROTATE", "TIMER", "WINDOW")
 
@@ -34,6 +34,7 @@ class JobOperator(bpy.types.Operator):
             return {"CANCELLED"}
         self._step = hosts.last_step()
         self._timer, self._shown, self._start = None, "", time.monotonic()
+        self._paused = self._start
         self._job = self._checked(context)
         status.busy, status.stoppable, status.failure = True, True, ""
         announce(self.bl_label)
@@ -48,7 +49,8 @@ class JobOperator(bpy.types.Operator):
             worker.interrupt()
             return self._end("WARNING", f"{self.bl_label} was cancelled")
         if event.type == "TIMER":
-            return self._advance(max(time.monotonic() + TURN, self._start + QUICK))
+            now = time.monotonic()
+            return self._advance(max(now + min(max(now - self._paused, TURN), LONGEST_TURN), self._start + QUICK))
         return {"PASS_THROUGH" if not self.exclusive or event.type.startswith(_NAVIGATION) else "RUNNING_MODAL"}
 
     def cancel(self, context: bpy.types.Context) -> None:
@@ -83,6 +85,7 @@ class JobOperator(bpy.types.Operator):
             self._shown = status.doing
             bpy.context.workspace.status_text_set(f"{status.doing}…" + "  Esc cancels" * status.stoppable)
             watch.redraw("UI")
+        self._paused = time.monotonic()
         return {"RUNNING_MODAL"}
 
     def _end(self, level: str, message: str | None) -> set[str]:

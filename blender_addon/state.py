@@ -17,7 +17,7 @@ from bpy.props import (
 )
 
 from . import guidance, hosts
-from .library import Pose, Record, RoomwrightError
+from .bundled import Pose, Record, RoomwrightError
 
 FORMAT = 1
 TOO_NEW = "this file was saved by a newer Roomwright; update the add-on"
@@ -27,7 +27,7 @@ FRONTS = [  # numbered by the quarter turns that bring that side to -Y
 ]
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=2**15)
 def parsed(text: str) -> Any:
     """Stored JSON, which its readers share and must not change."""
     return json.loads(text)

@@ -7,7 +7,7 @@ import bpy
 from bpy.app.handlers import persistent
 
 from . import actions, environment, floors, hosts, state, worker
-from .library import Piece, Record, RoomwrightError
+from .bundled import Piece, Record, RoomwrightError
 from .progress import Job, status
 
 PAUSE = 0.12  # so that dragging a piece does not set off a review at every step
@@ -71,27 +71,32 @@ def _look() -> None:
         return
     objects, active = host.objects(), bpy.context.view_layer.objects.active
     active = active if active and active.select_get() else None
+    is_ours = active in objects
     if seen.selection != (selection := active and active.session_uid):
         seen.selection = selection
-        if active and (guid := host.room_shown_by(active) or (active in objects and floors.room_of(active))):
+        if active and (guid := host.room_shown_by(active) or (is_ours and floors.room_of(active))):
             stored.active = max(0, stored.rooms.find(guid))
     standing = floors.by_room(objects)
     seen.counts = {guid: len(some) for guid, some in standing.items()}
-    seen.piece = host.piece(active) if active in objects else None
+    seen.piece = host.piece(active) if is_ours else None
     if room := stored.room:
         pieces = [host.piece(obj) for obj in standing[room.name]]
         seen.pinned = sum(piece.stays for piece in pieces)
         brief, failed = actions.brief(room, pieces), seen.review and "scores" not in seen.review
         if failed or brief != seen.brief:
             seen.brief, seen.review = brief, None
-            seen.reviewing = _review(brief) if environment.is_ready() and not room.record["problem"] else None
+            seen.reviewing = seen.reviewing or _review()
 
 
-def _review(brief: Record) -> Job[None]:
-    try:
-        seen.review = yield from worker.call("review", brief=brief)
-    except RoomwrightError as error:
-        seen.review = {"remarks": [f"The room could not be scored: {error}"]}
+def _review() -> Job[None]:
+    """One request at a time and then only the latest, or those of a large room would queue before the next press."""
+    while (brief := seen.brief) and not seen.review and environment.is_ready() and not brief["room"]["problem"]:
+        try:
+            review = yield from worker.call("review", brief=brief)
+        except RoomwrightError as error:
+            review = {"remarks": [f"The room could not be scored: {error}"]}
+        if brief is seen.brief:
+            seen.review = review
 
 
 @persistent

@@ -12,7 +12,7 @@ from itertools import count
 from typing import Any
 
 from . import environment
-from .library import WINDOWLESS, RoomwrightError, kill_family
+from .bundled import WINDOWLESS, RoomwrightError, kill_family
 from .progress import Job
 
 WAIT = 0.004  # the longest that one look at the pipe may take

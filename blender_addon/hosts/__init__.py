@@ -6,7 +6,7 @@ from typing import Protocol
 
 import bpy
 
-from ..library import Piece, Record
+from ..bundled import Piece, Record
 from ..progress import Job
 
 

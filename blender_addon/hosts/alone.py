@@ -8,15 +8,16 @@ from pathlib import Path
 import bpy
 
 from .. import floors, guidance, state, worker
-from ..library import Piece, Record, RoomwrightError
-from ..progress import Job, announce, status
-from . import Change, meshes
+from ..bundled import Piece, Record, RoomwrightError
+from ..progress import Job, announce, sliced, status
+from . import Change, levels, meshes
+from .levels import ABOVE
 
 PIECE, ROOM = "roomwright_piece", "roomwright_room"  # a piece's record, and the room that it or a floor was made for
-SHELL = "roomwright_above"  # on what shows the building: the floor that it lies wholly above
-LOOK, HOME = "roomwright_look", "roomwright_model"  # on a piece's mesh, and on our collection
+LOOK = "roomwright_look"  # on a piece's mesh
 FLOOR_COLOUR = "f0ece2ff"
-STEP = 0.9  # a room up to this much higher is on the same floor
+STEP = 1.0  # a room less than this much higher is on the same floor
+DEEP = 1000.0  # so far below the lowest room, nothing is ever overhead
 
 _written: list[str] = []  # digests of what was saved since Blender started, which undo must not forget
 
@@ -25,22 +26,17 @@ def open_file(path: str) -> Job[None]:
     announce(f"Reading {Path(path).name}")
     digest = _digest(path)
     opened = yield from worker.call("open_file", path=path)
-    pieces, levels = list(map(Piece.of, opened.pop("pieces"))), opened.pop("levels")
+    pieces, parts = list(map(Piece.of, opened.pop("pieces"))), opened.pop("levels")
     looks = yield from _fetch(pieces, path, {})
-    # Nothing is left that can fail or be cancelled, so the model that was open can go.
+    status.stoppable = False  # nothing is left that can fail, so the model that was open can go
     stored = state.current()
-    meshes.remove([obj for obj in bpy.context.scene.objects if PIECE in obj or SHELL in obj])
+    yield from meshes.remove([obj for obj in bpy.context.scene.objects if PIECE in obj or ABOVE in obj])
+    levels.remove_empty()
     stored.forget_project()
     stored.take(opened | {"source": path, "digest": digest}, uuid.uuid4().hex)
-    _collection().name = Path(path).name
-    lowest = min((room.record["elevation"] for room in stored.rooms), default=0) - 1000
-    for number, level in enumerate(levels, 1):
-        above = lowest if level["above"] is None else level["above"]
-        _shell(meshes.mesh_from(f"Building {number}", level["mesh"]), above).hide_select = True
-    for room in stored.rooms:
-        if not room.record["problem"]:
-            _shell(_floor(room.title, room.record), room.record["elevation"] - STEP - 0.1)[ROOM] = room.name
-    _show([(None, piece) for piece in pieces], looks, {})
+    levels.home().name = Path(path).name
+    yield from _show_building(parts)
+    yield from _show([(None, piece) for piece in pieces], looks, {})
     state.reveal_active(stored, bpy.context)
 
 
@@ -68,10 +64,11 @@ def piece(obj: bpy.types.Object) -> Piece:
 
 def edit(changes: list[Change]) -> Job[list[bpy.types.Object]]:
     added = [(change.room["id"], new) for change in changes for new in change.added]
-    known = {obj.data[LOOK]: obj.data for obj in objects() if LOOK in obj.data}
-    looks = yield from _fetch([new for _, new in added], state.current().facts["source"], known)
-    made = _show(added, looks, known)
-    meshes.remove([obj for change in changes for obj in change.removed])
+    known = {mesh[LOOK]: mesh for mesh in {obj.data for obj in objects()} if LOOK in mesh}
+    looks = yield from _fetch([new for _, new in added], path(), known)
+    status.stoppable = False  # or half of the change would stay
+    made = yield from _show(added, looks, known)
+    yield from meshes.remove([obj for change in changes for obj in change.removed])
     state.reveal_active(state.current(), bpy.context)
     return made
 
@@ -101,18 +98,17 @@ def show_scanned() -> None:
 
 
 def room_shown_by(obj: bpy.types.Object) -> str | None:
-    return obj.get(ROOM) if SHELL in obj else None
+    return obj.get(ROOM) if ABOVE in obj else None
 
 
 def reveal(elevation: float) -> None:
-    """Hide what is overhead."""
-    overhead = {room.name for room in state.current().rooms if room.record["elevation"] > elevation + STEP}
-    bpy.context.view_layer.update()
-    for obj in bpy.context.view_layer.objects:
-        if SHELL in obj or PIECE in obj:
-            hidden = obj[SHELL] > elevation - 0.1 if SHELL in obj else floors.room_of(obj) in overhead
-            if obj.hide_get() != hidden:
-                obj.hide_set(hidden)
+    heights = _heights()
+    levels.reveal(elevation, lambda obj: heights.get(floors.room_of(obj)) if PIECE in obj else obj.get(ABOVE))
+
+
+def _heights() -> dict[str | None, float]:
+    """By the room's id: the highest floor from which it is overhead."""
+    return {room.name: room.record["elevation"] - STEP for room in state.current().rooms}
 
 
 def _write(path: str, scan: Record | None) -> Job[str]:
@@ -122,20 +118,15 @@ def _write(path: str, scan: Record | None) -> Job[str]:
     over_source = Path(path).is_file() and Path(source).is_file() and Path(path).samefile(source)
     if over_source and _digest(path) not in (stored.facts["digest"], *_written):
         raise RoomwrightError(f"{path} has changed since it was opened; save under another name")
-    pieces = []
-    for obj in sorted(objects(), key=lambda obj: obj.session_uid):  # the original before its copies, which are new
-        pieces.append((floors.room_of(obj) or obj.get(ROOM), piece(obj).record))
-        yield
-    used = {room for room, _ in pieces}
-    content = {"rooms": [room.record for room in stored.rooms if room.name in used], "pieces": pieces, "scan": scan}
     announce(f"Writing {Path(path).name}")
+    ordered = sorted(objects(), key=lambda obj: obj.session_uid)  # the original before its copies, which are new
+    pieces = yield from sliced((floors.room_of(obj) or obj.get(ROOM), piece(obj).record) for obj in ordered)
+    used = {room for room, _ in pieces}
+    rooms = [room.record for room in stored.rooms if room.name in used]
+    content = {"rooms": rooms, "pieces": pieces, "guidance": guidance.gathered(stored), "scan": scan}
     status.stoppable = False  # or the user could not tell whether it was saved
     try:
-        return (
-            yield from worker.call(
-                "save_file", source=source, target=path, guidance=guidance.gathered(stored), **content
-            )
-        )
+        return (yield from worker.call("save_file", source=source, target=path, **content))
     finally:
         if over_source:  # even a worker that died may have written it
             _written.append(_digest(path))
@@ -148,26 +139,46 @@ def _digest(path: str) -> str:
 
 
 def _fetch(pieces: list[Piece], source: str, known: dict[str, bpy.types.Mesh]) -> Job[dict[str, Record]]:
-    if not (wanted := {new.look: new.record for new in pieces if new.look not in known}):
+    if not (wanted := {new.look: new for new in pieces if new.look not in known}):
         return {}
-    return (yield from worker.call("piece_meshes", pieces=list(wanted.values()), source=source))
+    return (yield from worker.call("piece_meshes", pieces=[new.record for new in wanted.values()], source=source))
 
 
 def _show(
     pieces: list[tuple[str | None, Piece]], looks: dict[str, Record], known: dict[str, bpy.types.Mesh]
-) -> list[bpy.types.Object]:
+) -> Job[list[bpy.types.Object]]:
+    """They join the scene together at the end, as Blender goes through all of its objects after each such step."""
     for look, record in looks.items():
         known[look] = meshes.mesh_from(look, record)
         known[look][LOOK] = look
-    made, collection = [], _collection()
-    for room, new in pieces:
-        obj = bpy.data.objects.new(new.own.name if new.own else new.category.capitalize(), known[new.look])
-        obj.matrix_basis = floors.matrix_of(new.pose)
-        obj.lock_rotation, obj.lock_scale = (True, True, False), (True,) * 3  # only a place and a heading are saved
-        obj[PIECE], obj[ROOM] = json.dumps(new.record), room or floors.room_of(obj) or ""
-        collection.objects.link(obj)
-        made.append(obj)
+        yield
+    made = yield from sliced(_object(new, known[new.look], room) for room, new in pieces)
+    heights = _heights()
+    levels.put([(obj, heights.get(obj[ROOM], -DEEP)) for obj in made])
     return made
+
+
+def _object(new: Piece, mesh: bpy.types.Mesh, room: str | None) -> bpy.types.Object:
+    obj = bpy.data.objects.new(new.own.name if new.own else new.category.capitalize(), mesh)
+    obj.matrix_basis = floors.matrix_of(new.pose)
+    obj.lock_rotation, obj.lock_scale = (True, True, False), (True,) * 3  # only a place and a heading are saved
+    obj[PIECE], obj[ROOM] = json.dumps(new.record), room or floors.room_of(obj) or ""
+    return obj
+
+
+def _show_building(parts: list[Record]) -> Job[None]:
+    heights, shown = _heights(), []
+    for number, part in enumerate(parts, 1):
+        above = min(heights.values(), default=0) - DEEP if part["above"] is None else part["above"]
+        shown.append(_fixed(meshes.mesh_from(f"Building {number}", part["mesh"]), above))
+        shown[-1].hide_select = True
+        yield
+    for room in state.current().rooms:
+        if not room.record["problem"]:
+            shown.append(_fixed(_floor(room.title, room.record), heights[room.name]))
+            shown[-1][ROOM] = room.name
+            yield
+    levels.put([(obj, obj[ABOVE]) for obj in shown])
 
 
 def _floor(title: str, room: Record) -> bpy.types.Mesh:
@@ -179,18 +190,8 @@ def _floor(title: str, room: Record) -> bpy.types.Mesh:
     return mesh
 
 
-def _shell(mesh: bpy.types.Mesh, above: float) -> bpy.types.Object:
+def _fixed(mesh: bpy.types.Mesh, above: float) -> bpy.types.Object:
     obj = bpy.data.objects.new(mesh.name, mesh)
-    obj[SHELL] = above
+    obj[ABOVE] = above
     obj.lock_location = obj.lock_rotation = obj.lock_scale = (True,) * 3
-    _collection().objects.link(obj)
     return obj
-
-
-def _collection() -> bpy.types.Collection:
-    top = bpy.context.scene.collection
-    if not (collection := next((child for child in top.children_recursive if HOME in child), None)):
-        collection = bpy.data.collections.new("Roomwright")
-        collection[HOME] = True
-        top.children.link(collection)
-    return collection

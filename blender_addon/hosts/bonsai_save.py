@@ -6,7 +6,7 @@ from pathlib import Path
 
 import bpy
 
-from ..library import RoomwrightError
+from ..bundled import RoomwrightError
 
 
 def save_project(path: Path) -> None:

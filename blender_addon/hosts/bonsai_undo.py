@@ -10,7 +10,7 @@ from bonsai import tool
 from bonsai.bim import handler
 from bonsai.bim.ifc import IfcStore
 
-from ..library import RoomwrightError
+from ..bundled import RoomwrightError
 from .bonsai_objects import Objects
 
 _our_edits: WeakKeyDictionary = WeakKeyDictionary()  # each with the foreign edit before it, which Bonsai may forget

@@ -7,7 +7,10 @@ import bpy
 from bpy_extras.node_shader_utils import PrincipledBSDFWrapper
 from mathutils import Color
 
-from ..library import Record
+from ..bundled import Record
+from ..progress import Job, batches
+
+AT_ONCE = 500  # objects removed between two redraws
 
 
 def mesh_from(name: str, record: Record) -> bpy.types.Mesh:
@@ -41,10 +44,12 @@ def material(colour: str) -> bpy.types.Material:
     return bpy.data.materials[name]
 
 
-def remove(objects: list[bpy.types.Object]) -> None:
+def remove(objects: list[bpy.types.Object]) -> Job[None]:
     """With the meshes and materials that only they used."""
     meshes = {obj.data for obj in objects if obj.type == "MESH"}
     materials = {used for mesh in meshes for used in mesh.materials if used}
-    bpy.data.batch_remove(objects)
+    for some in batches(objects, AT_ONCE):
+        bpy.data.batch_remove(some)
+        yield
     for blocks in (meshes, materials):
         bpy.data.batch_remove([block for block in blocks if not block.users])

@@ -2,6 +2,7 @@
 
 import json
 import uuid
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,8 +11,8 @@ import numpy as np
 from bonsai import tool
 
 from .. import floors, guidance, state, worker
-from ..library import Piece, Pose, Record, RoomwrightError
-from ..progress import Job, T, announce, counted, status
+from ..bundled import Piece, Pose, Record, RoomwrightError
+from ..progress import Job, announce, batches, counted, status
 from . import Change
 from .bonsai_objects import Objects
 from .bonsai_save import save_project
@@ -28,6 +29,7 @@ BATCH = 12  # pieces written or removed between two redraws
 
 _read: dict[str, Any] = {}  # the last reading, and the stamp of the model that it is true of
 _ours: dict[str, bool] = {}  # by GlobalId
+_saved: dict[tuple, Piece] = {}  # as the file has them, by `_version`, since reading one takes milliseconds
 
 
 def open_file(path: str) -> None:
@@ -42,6 +44,7 @@ def refresh(force: bool = False) -> Job[None]:
     if not force and _read.get("reading") == stored.reading and _read["stamp"] == _stamp():
         return
     _ours.clear()
+    _saved.clear()
     bpy.context.view_layer.update()
     moved = {}
     for element, obj in counted("Checking object", _building()):
@@ -71,9 +74,10 @@ def objects() -> list[bpy.types.Object]:
 
 
 def piece(obj: bpy.types.Object) -> Piece:
-    if not (saved := editor.Editor(tool.Ifc.get()).read(tool.Ifc.get_entity(obj))):
+    element = tool.Ifc.get_entity(obj)
+    if not (saved := _saved.get(key := _version(element)) or editor.Editor(tool.Ifc.get()).read(element)):
         raise RoomwrightError(f"the {furniture.PIECE_PSET} properties of {obj.name} are damaged; remove that set")
-    pose = floors.pose_of(obj)
+    _saved[key], pose = saved, floors.pose_of(obj)
     return saved.at(pose.of(saved.own.origin.inverse()) if saved.own else pose)
 
 
@@ -92,16 +96,20 @@ def edit(changes: list[Change]) -> Job[list[bpy.types.Object]]:
     with undo_step(shown):
         writer = editor.Editor(model)
         for change in counted("Writing room", changes):
-            for pieces in _batches(change.added):
+            for pieces in batches(change.added, BATCH):
                 guids = writer.place(exchange.unpacked(change.room), pieces)
                 _ours.update(dict.fromkeys(guids, True))
                 yield
                 if change.room["derived"]:
                     shown.show_space(model.by_guid(change.room["id"]))
                 for guid, new in zip(guids, pieces, strict=True):
-                    made.append(shown.show_piece(model.by_guid(guid), bool(new.own)))
+                    element = model.by_guid(guid)
+                    _saved[_version(element)] = replace(new, guid=guid)
+                    made.append(shown.show_piece(element, bool(new.own)))
                     yield
-        for some in counted("Removing, step", _batches([obj for change in changes for obj in change.removed])):
+        # By their type, whose whole list of occurrences is rewritten for each batch that has one.
+        doomed = sorted((obj for change in changes for obj in change.removed), key=lambda obj: obj.name)
+        for some in counted("Removing, step", batches(doomed, BATCH)):
             writer.remove([tool.Ifc.get_entity(obj).GlobalId for obj in some], shown.release)
             yield
     if any(change.room["derived"] for change in changes):
@@ -143,7 +151,7 @@ def add_scan(path: str, scan: Record) -> Job[str]:
         before = {product.id() for product in model.by_type("IfcProduct")}
         built = scan_edit.add_scan(model, **scan, notify=shown.release)
         new = [p for p in model.by_type("IfcProduct") if p.id() not in before and not p.is_a("IfcOpeningElement")]
-        for some in counted("Making the objects, step", _batches(sorted(new, key=lambda product: product.id()))):
+        for some in counted("Making the objects, step", batches(sorted(new, key=lambda product: product.id()), BATCH)):
             shown.show_products(some)
             yield
     status.stoppable = False  # it is built, and only the rooms are left to read
@@ -157,8 +165,9 @@ def show_scanned() -> None:
             obj.display_type = "WIRE"
 
 
-def _batches(things: list[T]) -> list[list[T]]:
-    return [things[start : start + BATCH] for start in range(0, len(things), BATCH)]
+def _version(element: Any) -> tuple:
+    """Changes with each of our own edits of a piece and with its undoing, as those replace a property set."""
+    return element[0], *(relation.id() for relation in element.IsDefinedBy)
 
 
 def _our_elements() -> list[Any]:

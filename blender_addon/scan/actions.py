@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import bpy
 
 from .. import actions, environment, hosts, worker
-from ..library import Pose, Record, RoomwrightError
+from ..bundled import Pose, Record, RoomwrightError
 from ..progress import Job, announce, status
 from ..state import parsed
 from . import boxes, memory, state

@@ -6,8 +6,8 @@ from itertools import product
 
 from mathutils import Matrix, Vector
 
+from ..bundled import Pose, Record
 from ..floors import matrix_at
-from ..library import Pose, Record
 from . import state
 
 # Of a unit box whose front looks along +X: its edges, and the front's corners in turn.
@@ -15,6 +15,8 @@ CORNERS = [Vector(corner) for corner in product((-0.5, 0.5), repeat=3)]
 EDGES = [(a, b) for a in range(8) for b in (a + 1, a + 2, a + 4) if (a ^ b) == b - a and b < 8]
 FRONT = (4, 5, 7, 6)
 ON_WALL = 0.08  # how deep a wall or an opening counts as, so that an opening is picked before its wall
+NEAR = 0.3  # how far beside a result a click still chooses it
+WALL = 0.7  # the thickest, for a door's two sides
 
 
 def cloud_matrix() -> Matrix:
@@ -58,7 +60,8 @@ def result_at(point: Vector) -> int | None:
         local = frame_of(result.record, into).inverted() @ point
         sides = max(depth, ON_WALL), width, height
         miss = math.hypot(*(max(abs(x) - side / 2, 0) for x, side in zip(local, sides, strict=True)))
-        found += [(miss + 0.01 * width * height, index)] * (miss < 0.3)
+        if miss < NEAR:
+            found.append((miss + 0.01 * width * height, index))
     return min(found)[1] if found else None
 
 
@@ -66,5 +69,5 @@ def are_twins(a: Record, b: Record) -> bool:
     """Whether they are one door or window, seen from its two sides."""
     opposed = math.cos(a["facing"] - b["facing"]) < -0.9
     x, y, z, _ = pose_of(a).inverse().of(Pose(*b["center"]))
-    together = -0.7 < x < 0.1 and abs(y) < a["size"][0] / 3 and abs(z) < a["size"][2] / 2
+    together = -WALL < x < 0.1 and abs(y) < a["size"][0] / 3 and abs(z) < a["size"][2] / 2
     return a["kind"] in ("door", "window") and b["kind"] in ("door", "window") and opposed and together

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from mathutils import Matrix, Vector
 
-from ..library import Record
+from ..bundled import Record
 
 MOST_MASKS = 32
 

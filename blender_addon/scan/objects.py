@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 
 from .. import state
-from ..library import Pose, RoomwrightError
+from ..bundled import Pose, RoomwrightError
 
 TYPES = ("MESH", "POINTCLOUD")
 

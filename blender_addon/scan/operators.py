@@ -11,7 +11,7 @@ from mathutils import Vector
 
 from .. import hosts, viewport
 from .. import state as model
-from ..library import RoomwrightError
+from ..bundled import RoomwrightError
 from ..operators import FRESH, FileOperator, whole_path
 from ..progress import Job
 from ..running import JobOperator

@@ -12,7 +12,7 @@ from bpy_extras.view3d_utils import location_3d_to_region_2d
 from gpu_extras.batch import batch_for_shader
 from mathutils import Vector
 
-from ..library import Pose, Record
+from ..bundled import Pose, Record
 from ..overlay import Stroke, batches_of, paint
 from ..state import parsed
 from . import boxes, memory, state

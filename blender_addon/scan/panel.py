@@ -7,8 +7,8 @@ from bpy.types import Context, UILayout
 
 from .. import environment
 from ..actions import size_text
-from ..panels import RoomPanel, Sidebar, button, draw_backend, say
 from ..state import TOO_NEW, parsed
+from ..widgets import RoomPanel, Sidebar, button, chooser, draw_backend, enabled_if, say
 from . import actions, clicking, memory, state
 
 ICONS = {"wall": "MOD_BUILD", "door": "MESH_PLANE", "window": "MESH_GRID", "furniture": "CUBE"}
@@ -30,9 +30,7 @@ def _draw_source(layout: UILayout, context: Context, stored: state.ScanState) ->
             for name in ("heading", "floor"):
                 row = body.row()
                 row.prop(stored, f"use_{name}")
-                value = row.row()
-                value.enabled = getattr(stored, f"use_{name}")
-                value.prop(stored, name, text="")
+                enabled_if(row, getattr(stored, f"use_{name}")).prop(stored, name, text="")
             button(body, "reload_scan", "Level Again", "FILE_REFRESH")
 
 
@@ -67,9 +65,8 @@ def _draw_steering(layout: UILayout, stored: state.ScanState) -> None:
         grown = parsed(stored.click)["where"]["grow"] if stored.click else 0
         row = column.row(align=True)
         for text, icon, step in (("Trim", "REMOVE", -STEP), ("Grow", "ADD", STEP), ("Redo", "FILE_REFRESH", 0)):
-            cell = row.row(align=True)
-            cell.enabled = bool(stored.click) and abs(grown + step) <= 1 and not (step and stored.use_sam)
-            button(cell, "click_again", text, icon, grow=step)
+            possible = stored.click and abs(grown + step) <= 1 and not (step and stored.use_sam)
+            button(enabled_if(row, possible), "click_again", text, icon, grow=step)
 
 
 def _draw_results(layout: UILayout, context: Context, stored: state.ScanState) -> None:
@@ -82,9 +79,7 @@ def _draw_results(layout: UILayout, context: Context, stored: state.ScanState) -
         ("turn_result", "Turn", kind == "furniture"),
         ("delete_result", "Delete", bool(kind)),
     ):
-        cell = row.row(align=True)
-        cell.enabled = possible
-        button(cell, verb, text)
+        button(enabled_if(row, possible), verb, text)
     main = layout.row()
     main.scale_y = 1.5
     button(main, "create_bim", "Create BIM…", "HOME")
@@ -115,8 +110,8 @@ class ROOMWRIGHT_MT_scan_storey(bpy.types.Menu):
 
     def draw(self, context: Context) -> None:
         for index, level in enumerate(state.current().facts["levels"]):
-            drawn = self.layout.operator("wm.context_set_int", text=f"Level {index}, at {level['floor']:z.2f} m")
-            drawn.data_path, drawn.value = "scene.roomwright_scan.storey", index
+            text = f"Level {index}, at {level['floor']:z.2f} m"
+            chooser(self.layout, "scene.roomwright_scan.storey", index, text=text)
 
 
 class ROOMWRIGHT_PT_scan(Sidebar):

@@ -16,7 +16,7 @@ from bpy.props import (
 )
 
 from .. import state, watch
-from ..library import FAR, Pose, Record, RoomwrightError
+from ..bundled import FAR, Pose, Record, RoomwrightError
 from ..state import parsed
 
 FORMAT = 1
@@ -32,6 +32,7 @@ KINDS = [
     ),
 ]
 UNDER = 0.15  # a storey is shown from this far below its floor
+FOOT = 0.8  # a result is on the storey of the point this far above its underside, or of its middle if that is lower
 
 
 def caption(name: str) -> str:
@@ -137,7 +138,7 @@ class ScanState(bpy.types.PropertyGroup):
 
     def is_on_storey(self, element: Record) -> bool:
         floors, height = [level["floor"] for level in self.facts["levels"]], element["center"][2]
-        foot = min(height, height - element["size"][2] / 2 + 0.8)
+        foot = min(height, height - element["size"][2] / 2 + FOOT)
         return max(sum(floor < foot for floor in floors) - 1, 0) == min(self.storey, len(floors) - 1)
 
     @property

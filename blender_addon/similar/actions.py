@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from .. import actions, floors, state, worker
+from ..bundled import Piece, Record, RoomwrightError
 from ..hosts import Host
-from ..library import Piece, Record, RoomwrightError
-from ..progress import Job, announce
+from ..progress import Job, announce, sliced
 from ..state import RoomItem
 from . import search
 
@@ -15,10 +15,12 @@ def find_similar(library: str) -> Job[str]:
     host = yield from actions.fresh_host()
     (active,), stored, asked = actions.rooms_in("ROOM"), state.current(), search.current()
     standing = floors.by_room(host.objects())
+    searched = [active] if asked.scope == "library" else list(stored.rooms)
+    rooms = yield from sliced(_with(room, map(host.piece, standing[room.name])) for room in searched)
     found = yield from worker.call(
         "find_similar",
-        rooms=[_with(room, map(host.piece, standing[room.name])) for room in stored.rooms],
-        active=stored.active,
+        rooms=rooms,
+        active=searched.index(active),
         model=host.path(),
         library=library,
         scope=asked.scope,

@@ -58,9 +58,10 @@ class ShowHit(JobOperator):
         room, host = actions.room_of(actions.hit_at(self.index).record), hosts.current()
         assert host
         host.reveal(room.record["elevation"])
-        pieces = floors.by_room(host.objects())[room.name]
-        for obj in context.view_layer.objects:
-            obj.select_set(obj in pieces or host.room_shown_by(obj) == room.name)
+        spaces = [obj for obj in context.view_layer.objects if host.room_shown_by(obj) == room.name]
+        shown = {*spaces, *floors.by_room(host.objects())[room.name]}
+        for obj in shown.intersection(context.view_layer.objects).union(context.selected_objects):
+            obj.select_set(obj in shown)
         context.view_layer.objects.active = None  # or the sidebar would follow it, and leave the hits
         viewport.frame(context, [room])
 

@@ -1,31 +1,25 @@
 """The hits, with their plans."""
 
-from typing import Any
-
 from bpy.types import Context, UILayout
 
 from .. import environment, state
-from ..library import Record
-from ..panels import RoomPanel, button, say
+from ..bundled import Record
+from ..widgets import RoomPanel, button, centred, chooser, enabled_if, say
 from . import search
 
 PAGE = 4
+CHOSEN = "window_manager.roomwright_similar.chosen"
 
 
 def _origin(hit: Record) -> str:
     return f"This model, {hit['storey']}" if hit["guid"] else "Generated" if hit["generated"] else hit["project"]
 
 
-def _choose(layout: UILayout, index: int, **look: Any) -> None:
-    drawn = layout.operator("wm.context_set_int", translate=False, **look)
-    drawn.data_path, drawn.value = "window_manager.roomwright_similar.chosen", index
-
-
 def _draw_card(layout: UILayout, item: search.Hit, index: int, chosen: bool) -> None:
     hit, card = item.record, layout.box().column(align=True)
     card.template_icon(item.icon, scale=5.5)
     row, room = card.row(align=True), state.current().rooms.get(hit["guid"])
-    _choose(row, index, text=hit["title"], depress=chosen, icon="ERROR" if room and room.remark else "NONE")
+    chooser(row, CHOSEN, index, text=hit["title"], depress=chosen, icon="ERROR" if room and room.remark else "NONE")
     if room:
         row.prop(item, "ticked", text="", icon="CHECKBOX_HLT" if item.ticked else "CHECKBOX_DEHLT")
     card.label(text=f"{hit['similarity']:.0%}, {hit['area']:.1f} m²")
@@ -39,11 +33,9 @@ def _draw_page(layout: UILayout, hits: list[search.Hit], chosen: int) -> None:
     for index, item in enumerate(hits[first : first + PAGE], first):
         _draw_card(grid, item, index, index == chosen)
     row = layout.row(align=True)
-    _choose(row, max(first - PAGE, 0), text="", icon="TRIA_LEFT")
-    middle = row.row()
-    middle.alignment = "CENTER"
-    middle.label(text=f"{first + 1} to {min(first + PAGE, len(hits))} of {len(hits)}")
-    _choose(row, min(first + PAGE, len(hits) - 1), text="", icon="TRIA_RIGHT")
+    chooser(row, CHOSEN, max(first - PAGE, 0), text="", icon="TRIA_LEFT")
+    centred(row, f"{first + 1} to {min(first + PAGE, len(hits))} of {len(hits)}")
+    chooser(row, CHOSEN, min(first + PAGE, len(hits) - 1), text="", icon="TRIA_RIGHT")
 
 
 class ROOMWRIGHT_PT_similar(RoomPanel):
@@ -82,9 +74,7 @@ class ROOMWRIGHT_PT_similar(RoomPanel):
 
     def _draw_hit(self, layout: UILayout, context: Context, item: search.Hit, index: int) -> None:
         hit, row = item.record, layout.row(align=True)
-        use = row.row(align=True)
-        use.enabled = hit["furnished"]
-        button(use, "use_layout", icon="PASTEDOWN", index=index)
+        button(enabled_if(row, hit["furnished"]), "use_layout", icon="PASTEDOWN", index=index)
         if room := state.current().rooms.get(hit["guid"]):
             button(row, "show_hit", "", "ZOOM_SELECTED", index=index)
             if room.remark:

@@ -17,7 +17,7 @@ from bpy.props import (
 )
 
 from .. import state
-from ..library import Record
+from ..bundled import Record
 
 PIXELS = 160
 TWIN = 0.98  # hits this similar are ticked to begin with

@@ -115,7 +115,7 @@ def test_an_older_backend_keeps_the_packages_that_suit_and_a_cancelled_install_l
     recipe = environment.recipe().splitlines(keepends=True)
     recipe[line] = "older\n"
     packages = pretend_installed("".join(recipe))
-    with pytest.raises(module("library").RoomwrightError, match="out of date: press Install Backend"):
+    with pytest.raises(module("bundled").RoomwrightError, match="out of date: press Install Backend"):
         environment.start_backend([])
     next(job := module("installer").install())
     assert (packages.exists(), environment.is_ready()) == (kept, False)

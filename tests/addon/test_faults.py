@@ -101,6 +101,8 @@ def test_killing_the_worker_at_any_job_loses_no_unsaved_work(bedroom, tmp_path):
 def test_a_full_disk_leaves_the_old_file_whole(bedroom, host, tmp_path, name):
     path = shutil.copy(HOUSE, tmp_path / name)
     press("furnish", scope="ALL")  # which fills more than 50 kB even when zipped
+    press("save_ifc", filepath=str(path))  # or a module's cache, written at its first import, would be cut off too
+    path.write_bytes(HOUSE.read_bytes())
     writer = os.getpid() if host == "bonsai" else module("worker")._worker.process.pid
     with full_disk(writer), pytest.raises(RuntimeError, match=f"Cannot write .*{name}"):
         press("save_ifc", filepath=str(path))

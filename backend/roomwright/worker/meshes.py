@@ -1,6 +1,5 @@
 """Coloured triangles for Blender to show, where Bonsai is not there to do it."""
 
-import base64
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ import numpy as np
 from ..ifc.meshes import THREADS, Element, kernel_settings
 from ..ifc.piece import Piece, Record
 from ..shapes import materials, shape_of
+from .buffers import encoded
 
 _UNSTYLED = (0.8, 0.8, 0.8, 1.0)
 
@@ -59,5 +59,5 @@ def mesh_record(meshes: Sequence[Mesh]) -> Record:
         "faces": np.concatenate([m.faces + start for m, start in zip(meshes, starts, strict=True)]).astype(np.int32),
         "slots": slots.astype(np.int32),
     }
-    encoded = {name: base64.b64encode(values.tobytes()).decode() for name, values in buffers.items()}
-    return encoded | {"colours": [f"{colour:08x}" for colour in palette]}
+    record: Record = {name: encoded(values) for name, values in buffers.items()}
+    return record | {"colours": [f"{colour:08x}" for colour in palette]}

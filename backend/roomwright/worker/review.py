@@ -16,7 +16,7 @@ from ..rooms.room import Entity, Room
 from ..rules.blockers import Layer
 from ..rules.floor import Floor
 from ..rules.metrics import nest, scores
-from ..rules.paths import Paths
+from ..rules.paths import Paths, stands
 from ..rules.zones import stalls_of
 from .layouts import Brief
 
@@ -50,15 +50,16 @@ def review(brief: Record) -> Record:
 def _faults(room: Room, ours: tuple[Entity, ...], floor: Floor) -> Iterator[tuple[str, Entity]]:
     doors = shapely.union_all(floor.paths.entrances)
     stalls = shapely.union_all([stall.shape for stall in stalls_of(room)])  # too tight for a path, and rightly so
+    footprints = shapely.STRtree([piece.footprint for piece in room.entities])
     for piece in ours:
         core = piece.footprint.buffer(-min(SLACK, min(piece.size[:2]) / 4))
         if not room.shape.contains(core):
             yield f"The {piece.category} sticks out of the room", piece
-        if piece.z < 1.8 and piece.top > 0.1 and core.intersects(doors):
+        if stands(piece) and core.intersects(doors):
             yield f"The {piece.category} blocks a door", piece
-        for other in room.entities:
+        for other in (room.entities[i] for i in sorted(footprints.query(core, "intersects"))):
             level = min(piece.top, other.top) - max(piece.z, other.z) > 2 * SLACK
-            if other is not piece and level and core.intersects(other.footprint) and not _belong_together(piece, other):
+            if other is not piece and level and not _belong_together(piece, other):
                 yield "The {} overlaps the {}".format(*sorted((piece.category, other.category))), piece
         if not core.intersects(stalls) and floor.paths.strands(piece):
             yield f"The {piece.category} cannot be reached", piece
@@ -72,6 +73,8 @@ def _belong_together(a: Entity, b: Entity) -> bool:
 def _routes(paths: Paths) -> list[list[list[float]]]:
     """The shortest walks from the first door to the other doors and to the pieces."""
     free = paths.free.simplify(0.03)
+    if shapely.count_coordinates(free) > MOST_CORNERS:
+        return []
     ends: list[shapely.Point] = []
     for stop in (area & free for area in (*paths.entrances, *paths.targets)):
         if not stop.is_empty and not shapely.dwithin(ends, stop.point_on_surface(), APART).any():

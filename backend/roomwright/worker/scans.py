@@ -2,7 +2,6 @@
 
 import json
 import math
-from base64 import b64encode
 from dataclasses import asdict, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -16,6 +15,7 @@ from ..rooms.catalogue import catalogue
 from ..scan.cloud import some
 from ..scan.scene import Element, Kind, shared_volume, with_clicked
 from ..scan.vocabulary import COLOUR_OF, FURNITURE
+from .buffers import encoded
 
 if TYPE_CHECKING:
     from ..scan.scan import Scan
@@ -45,12 +45,12 @@ def load_scan(source: Record) -> Record:
         "levels": [asdict(level) for level in scan.levels],
         "labels": sorted({*FURNITURE, *catalogue()}),
     }
-    return {"facts": facts, "points": _encoded(points), "colours": _encoded(colours), "spacing": spacing_of(points)}
+    return {"facts": facts, "points": encoded(points), "colours": encoded(colours), "spacing": spacing_of(points)}
 
 
 def colour_code(source: Record) -> str:
     scan = _scan(source)
-    return _encoded((255 * np.array(COLOUR_OF, np.uint8))[scan.groups[_shown(scan)]])
+    return encoded((255 * np.array(COLOUR_OF, np.uint8))[scan.groups[_shown(scan)]])
 
 
 def predict_scan(source: Record, kept: Record, deleted: Record) -> Record:
@@ -75,7 +75,7 @@ def click_scan(source: Record, scene: Record, click: Record, kind: Kind | None, 
     mask = scan.mask(**click)
     element = scan.steer(mask, kind, intensity) if mask.any() else None
     return {
-        "mask": _encoded(np.packbits(mask[_shown(scan)])),
+        "mask": encoded(np.packbits(mask[_shown(scan)])),
         "scene": element and asdict(with_clicked(unpacked_scene(scene), element)),
     }
 
@@ -112,7 +112,3 @@ def _loaded(key: str) -> "Scan":
 
 def _shown(scan: "Scan") -> np.ndarray:
     return some(len(scan.points), MOST_SHOWN)
-
-
-def _encoded(values: np.ndarray) -> str:
-    return b64encode(values.tobytes()).decode()

@@ -1,6 +1,5 @@
 """Searching for similar rooms, and reusing their layouts."""
 
-import base64
 from dataclasses import replace
 
 from PIL import Image
@@ -13,6 +12,7 @@ from ..report.console import index_summary
 from ..report.thumbnail import thumbnail
 from ..rooms.likeness import is_furnished
 from ..rooms.room import Room
+from .buffers import encoded
 
 
 def find_similar(
@@ -36,7 +36,7 @@ def find_similar(
             "guid": hit.room.id if hit.key is None else "",
             # The room itself and not its number, which a later `index` may change.
             "room": None if hit.key is None else packed(replace(hit.room, entities=_as_theirs(hit.room))),
-            "thumbnail": _encoded(thumbnail(hit.room, pixels)),
+            "thumbnail": encoded(thumbnail(hit.room, pixels).transpose(Image.Transpose.FLIP_TOP_BOTTOM)),
         }
         for hit in hits
     ]
@@ -69,7 +69,3 @@ def _standing(room: Record, pieces: list[Record]) -> tuple[Room, dict[str, OwnTy
 
 def _as_theirs(room: Room) -> tuple:
     return tuple(replace(e, ours=False) for e in room.entities)
-
-
-def _encoded(picture: Image.Image) -> str:
-    return base64.b64encode(picture.transpose(Image.Transpose.FLIP_TOP_BOTTOM).tobytes()).decode()
