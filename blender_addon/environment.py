@@ -65,7 +65,7 @@ def is_ready() -> bool:
     return bool(named_python()) or installed() == recipe()
 
 
-def start(python: str | Path, arguments: list[str], weights: str = "", **options: Any) -> subprocess.Popen:
+def start(python: str | Path, arguments: list[str], *, weights: str = "", **options: Any) -> subprocess.Popen:
     """A Python process that sees the bundled backend, and nothing of Blender's own paths."""
     variables = {name: value for name, value in os.environ.items() if name != "PYTHONHOME"}
     variables |= {"PYTHONPATH": str(Path(__file__).with_name("backend")), "PYTHONSAFEPATH": "1", "PYTHONUTF8": "1"}
@@ -83,7 +83,8 @@ def start_backend(arguments: list[str], **options: Any) -> subprocess.Popen:
     if not is_ready():
         state = "out of date" if installed() else "not installed"
         raise RoomwrightError(f"the backend is {state}: press Install Backend, or set {VARIABLE}")
-    return start(named_python() or own_python(), arguments, bpy.path.abspath(preferences().weights), **options)
+    weights = bpy.path.abspath(preferences().weights)
+    return start(named_python() or own_python(), arguments, weights=weights, **options)
 
 
 def last_lines(log: IO[bytes]) -> list[str]:

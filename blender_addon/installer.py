@@ -99,8 +99,9 @@ def _step(doing: str, fraction: float, python: Path, arguments: list[str]) -> Jo
     """`fraction` is the share of the time that lies before it."""
     announce(doing, fraction)
     with _log().open("ab") as output:
-        streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
-        process = environment.start(python, arguments, creationflags=WINDOWLESS, **streams)
+        process = environment.start(
+            python, arguments, creationflags=WINDOWLESS, stdin=subprocess.DEVNULL, stdout=output, stderr=output
+        )
     try:
         while process.returncode is None:
             yield

@@ -32,7 +32,8 @@ def host(request):
 
 @pytest.fixture
 def house(host):
-    studio.open_model()
+    with studio.remembering():
+        studio.open_model()
 
 
 @pytest.fixture

@@ -6,7 +6,11 @@ import math
 import os
 import subprocess
 import sys
+from contextlib import contextmanager
+from copy import deepcopy
+from functools import cache
 from pathlib import Path
+from unittest.mock import patch
 
 import addon_utils
 import bpy
@@ -15,6 +19,14 @@ ROOT = Path(__file__).resolve().parents[2]
 HOUSE, SHARED = ROOT / "assets/example-house.ifc", ROOT.parent / "shared"
 PACKAGE = "bl_ext.user_default.roomwright"
 PYTHON = os.environ.setdefault("ROOMWRIGHT_PYTHON", str(ROOT / ".venv/bin/python"))
+READER = """
+import sys
+from roomwright.cli import main
+for line in sys.stdin:
+    print(main(["rooms", line.strip(), "--json"]), flush=True)
+"""
+
+_answers = {}
 
 
 def build(folder):
@@ -54,6 +66,20 @@ def open_model(path=HOUSE):
     bpy.ops.wm.read_homefile(use_empty=True)
     bpy.ops.ed.undo_push()
     press("open_ifc", filepath=str(path))
+
+
+@contextmanager
+def remembering():
+    """For the shipped house and scan, which many tests begin with: the worker reads each of them only once."""
+    call = module("worker").call
+
+    def remembered(name, /, **arguments):
+        if (key := json.dumps([name, arguments])) not in _answers:
+            _answers[key] = yield from call(name, **arguments)
+        return deepcopy(_answers[key])
+
+    with patch.object(module("worker"), "call", remembered):
+        yield
 
 
 def stored():
@@ -123,8 +149,20 @@ def backend(*arguments):
     return done.stdout
 
 
+@cache
+def _reader():
+    """One process for every `roomwright rooms`, as starting takes longer than reading. It ends with its input."""
+    command = [PYTHON, "-EB", "-X", "utf8", "-c", READER]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8")
+
+
 def saved_rooms(path):
-    return [json.loads(line) for line in backend("-m", "roomwright", "rooms", path, "--json").splitlines()]
+    print(path, file=_reader().stdin, flush=True)
+    rooms = []
+    while isinstance(said := json.loads(_reader().stdout.readline()), dict):
+        rooms.append(said)
+    assert said == 0, f"roomwright rooms {path} failed"
+    return rooms
 
 
 def saved_layout(path):

@@ -91,6 +91,32 @@ def test_storeys_overhead_are_hidden(host, models):
     assert all(obj.visible_get() for obj in objects())
 
 
+def test_a_piece_that_was_moved_to_another_storey_is_hidden_with_that(host, models):
+    open_model(models / "tower.ifc")
+    press("furnish", scope="ALL")
+    low, high = (end(objects("desk"), key=lambda obj: obj.location.z) for end in (min, max))
+    stored().active = 3
+    low.location.z, high.location.z = high.location.z, low.location.z
+    stored().active = 0
+    assert (low.visible_get(), high.visible_get()) == (False, True)
+
+
+def test_a_scene_with_one_collection_and_objects_hidden_one_by_one_opens_whole(host, models):
+    """As version 0.1 saved it."""
+    open_model(models / "tower.ifc")
+    press("furnish", scope="ALL")
+    (home,), hidden = bpy.context.scene.collection.children, [obj for obj in bpy.data.objects if not obj.visible_get()]
+    for obj in bpy.data.objects:
+        home.objects.link(obj)
+    bpy.data.batch_remove(home.children)
+    for obj in hidden:
+        obj.hide_set(True)
+    stored().active = 3
+    assert hidden and all(obj.visible_get() for obj in bpy.data.objects)
+    stored().active = 0
+    assert [obj for obj in bpy.data.objects if not obj.visible_get()] == hidden
+
+
 def test_without_a_model_the_operators_say_so(host):
     bpy.ops.wm.read_homefile(use_empty=True)
     with pytest.raises(RuntimeError, match="No model is open"):

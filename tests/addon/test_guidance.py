@@ -166,6 +166,21 @@ def test_a_library_of_another_schema_is_refused(host, models):
     assert not stored().mapped
 
 
+def test_reviews_do_not_queue_up_while_a_piece_is_dragged(bedroom, monkeypatch):
+    watch, worker, asked = module("watch"), module("worker"), []
+    call = worker.call
+    monkeypatch.setattr(worker, "call", lambda name, **given: asked.append(given) or call(name, **given))
+    monkeypatch.setattr(watch, "PAUSE", 0)
+    with monkeypatch.context() as slow:
+        slow.setattr(worker._Worker, "receive", lambda self: None)
+        for _ in range(5):
+            move(objects("double bed")[0], 0.01, 0)
+            watch.touch()
+            watch.update()
+    assert settle().review["scores"]
+    assert (len(asked), asked[-1]["brief"]) == (2, watch.seen.brief)
+
+
 def test_the_review_scores_the_room_and_names_a_fault(bedroom):
     review = settle().review
     assert review["remarks"] == []

@@ -4,6 +4,7 @@ import json
 import math
 import shutil
 from collections import Counter
+from contextlib import nullcontext
 
 import bpy
 import numpy as np
@@ -28,7 +29,8 @@ def cloud():
 def load(path=EXAMPLE):
     bpy.ops.wm.read_homefile(use_empty=True)
     bpy.ops.ed.undo_push()
-    press("load_scan", filepath=str(path))
+    with studio.remembering() if path == EXAMPLE else nullcontext():
+        press("load_scan", filepath=str(path))
 
 
 def panel():

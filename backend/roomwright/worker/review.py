@@ -16,11 +16,12 @@ from ..rooms.room import Entity, Room
 from ..rules.blockers import Layer
 from ..rules.floor import Floor
 from ..rules.metrics import nest, scores
-from ..rules.paths import Paths, stands
+from ..rules.paths import Paths
 from ..rules.zones import stalls_of
 from .layouts import Brief
 
 SLACK = 0.02  # an overlap thinner than this is no fault
+SILL, HEAD = 0.1, 1.8  # a piece between these heights is in the way of a door
 APART = 1.0  # one route serves pieces that are closer together than this
 MOST_CORNERS = 300  # routes are drawn only up to here, as their cost grows with its square
 
@@ -55,7 +56,7 @@ def _faults(room: Room, ours: tuple[Entity, ...], floor: Floor) -> Iterator[tupl
         core = piece.footprint.buffer(-min(SLACK, min(piece.size[:2]) / 4))
         if not room.shape.contains(core):
             yield f"The {piece.category} sticks out of the room", piece
-        if stands(piece) and core.intersects(doors):
+        if piece.z < HEAD and piece.top > SILL and core.intersects(doors):
             yield f"The {piece.category} blocks a door", piece
         for other in (room.entities[i] for i in sorted(footprints.query(core, "intersects"))):
             level = min(piece.top, other.top) - max(piece.z, other.z) > 2 * SLACK

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..scan.levelling.cells import keys_of
+from ..scan.cells import keys_of
 from ..scan.levelling.patches import planes_at
 from ..scan.scene import Level
 
