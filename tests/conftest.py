@@ -22,9 +22,7 @@ def shared():
 @pytest.fixture(scope="session")
 def shards(tmp_path_factory):
     """A folder of generated rooms."""
-    folder = tmp_path_factory.mktemp("rooms")
-    for shard in range(3):  # one by one, which starts no processes
-        generate(folder, range(shard, shard + 1), 12, None)
+    generate(folder := tmp_path_factory.mktemp("rooms"), range(3), 12, None, jobs=1)
     return folder
 
 

@@ -7,6 +7,7 @@ import pytest
 
 from plans import box_room, faults, named
 from roomwright import api
+from roomwright.errors import OutputError
 from roomwright.ifc.files import save_model
 from roomwright.networks import VARIABLE, networks
 from roomwright.rooms.catalogue import item_of
@@ -20,6 +21,7 @@ from roomwright_training.finetuning.agreement import habits_table, matches
 from roomwright_training.finetuning.lessons import ASKEW, UNKNOWN, UNWANTED, lesson_of
 from roomwright_training.sbm.examples import SIZE, example
 from small_building import Building, box
+from test_faults import disk_full_at, names_in
 
 DESK = (1.6, 0.8, 0.74)
 
@@ -99,6 +101,15 @@ def test_a_firms_programmes_decide_what_is_learned(tmp_path, capsys):
     (firm := tmp_path / "firm.toml").write_text('[programmes.study]\nwants = [{ any = ["bookcase"] }]')
     assert main(["finetune", str(project), "-o", str(tmp_path / "w.safetensors"), "--standards", str(firm)]) == 1
     assert UNWANTED in capsys.readouterr().out
+
+
+def test_a_full_disk_leaves_the_earlier_weights(tmp_path, monkeypatch):
+    monkeypatch.setattr(finetune, "STEPS", (1, 1))
+    monkeypatch.setattr(rehearsal, "ROOMS", 0)
+    (weights := tmp_path / "firm.safetensors").write_text("the earlier weights")
+    with disk_full_at(100_000), pytest.raises(OutputError, match=r"firm\.safetensors: File too large"):
+        list(finetune.learn([study(3), study(3.5), study(4)], (tuning := finetune.Tuning()).base(), weights, tuning))
+    assert (names_in(tmp_path), weights.read_text()) == ([weights.name], "the earlier weights")
 
 
 def test_the_benchmark_compares_held_out_storeys_before_and_after(briefly, tmp_path):

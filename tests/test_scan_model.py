@@ -3,7 +3,7 @@
 import math
 from contextlib import closing, nullcontext
 from dataclasses import replace
-from queue import SimpleQueue
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -13,6 +13,7 @@ import torch.nn.functional as F
 from hypothesis import given
 from hypothesis import strategies as st
 
+from roomwright.errors import OutputError
 from roomwright.scan.boxes import boxes_of, fields_of
 from roomwright.scan.decode import write
 from roomwright.scan.fitting.lines import Evidence
@@ -34,6 +35,7 @@ from roomwright_training.scans.batches import batch_of, held
 from roomwright_training.scans.fit import Budget, ScanTrainer, fit, objective
 from roomwright_training.scans.samples import sample_of
 from roomwright_training.scans.simulate import SENSORS, Simulator
+from test_faults import disk_full_at
 
 TOY = Config((8, 12, 12, 12, 12))
 SEEDS = st.integers(0, 10**6)
@@ -153,14 +155,18 @@ def test_a_stopped_run_goes_on_and_the_controls_load(simulator, tmp_path, monkey
     output, budget = tmp_path / "toy.safetensors", Budget(1e-4, batch=1)
     with closing(fit(simulator, output, budget, TOY, None)) as run:
         assert "step 1," in next(run)
-    (samples := SimpleQueue()).put(sample := sample_of(simulator.scan(4, "phone", 1)))
+    sample = sample_of(simulator.scan(4, "phone", 1))
+    samples = SimpleNamespace(empty=lambda: True, get=lambda timeout: sample)
     monkeypatch.setattr(fitting, "simulating", lambda *_: nullcontext(samples))  # processes are slow to start
     spent = float(safetensors.torch.load_file(checkpoint := output.with_suffix(".checkpoint"))["seconds"])
-    (line,) = fit(simulator, output, budget._replace(minutes=spent / 60 + 1e-5), Config(), None)
+    longer, before = budget._replace(minutes=spent / 60 + 1e-5), output.read_bytes()
+    with disk_full_at(1000), pytest.raises(OutputError, match="File too large"):
+        list(fit(simulator, output, longer, Config(), None))
+    assert output.read_bytes() == before and set(tmp_path.iterdir()) == {output, checkpoint}
+    (line,) = fit(simulator, output, longer, Config(), None)
     assert "step 2," in line and not checkpoint.exists()
     model = load_weights(output)
     assert tuple(model.config.widths) == TOY.widths
-    samples.put(sample)
     list(controls.fit_controls(simulator, model, tmp_path / "controls.safetensors", budget))
     models = controls.controlled(model, tmp_path / "controls.safetensors")
     assert models["no shift module"].parser.shift is None and models["the method"].parser.shift

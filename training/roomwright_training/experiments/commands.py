@@ -14,7 +14,7 @@ def add_commands(commands: Commands) -> None:
     add_size(experiments, layers=3)
     experiments.number("--seeds", 3, "runs of each method")
     experiments.number("--rooms", 300, "held-out rooms to furnish")
-    experiments.add("--jobs", type=count, default=-1, metavar="N", help="runs at a time (default: one a core)")
+    experiments.add("--jobs", type=count, metavar="N", help="runs at a time (default: one a core)")
 
 
 def _experiments(args: Args) -> Lines:

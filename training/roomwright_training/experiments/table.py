@@ -12,9 +12,7 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 import torch
-from joblib import Parallel, delayed
 from tabulate import tabulate
-from tqdm import tqdm
 
 from roomwright.files import replacing
 from roomwright.rooms.jsonl import read_records
@@ -26,6 +24,7 @@ from roomwright.sbm.model import SBM, Config
 from roomwright.sbm.vocabulary import Vocabulary
 
 from ..benchmarks.alone import Sampler, sample, unruled
+from ..jobs import write_lacking
 from ..loop.trainer import Objective, Schedule, Trainer
 from ..rooms.designer import finished
 from ..sbm.corpus import Corpus
@@ -52,17 +51,20 @@ class Budget(NamedTuple):
     config: Config
 
 
-def experiment_table(folder: Path, output: Path, budget: Budget, seeds: int, jobs: int = -1) -> str:
+def experiment_table(folder: Path, output: Path, budget: Budget, seeds: int, jobs: int | None = None) -> str:
     """Each figure is the mean over the seeds, and their standard deviation."""
     held_out, shards = split(folder)
     read_shards(shards, Vocabulary.current())
     output.mkdir(parents=True, exist_ok=True)
     # A run's figures are used again only for the same rooms and budget.
     frozen = hashlib.sha256(b"".join(map(Path.read_bytes, (held_out, *shards))) + repr(budget).encode()).hexdigest()
-    runs = {(m, seed): output / f"{frozen[:8]}-{i}-{seed}.json" for seed in range(seeds) for i, m in enumerate(METHODS)}
-    due = [delayed(_run)(*run, folder, budget, path) for run, path in runs.items() if not path.exists()]
-    list(tqdm(Parallel(jobs, batch_size=1, return_as="generator_unordered")(due), total=len(due), disable=None))
-    return summary([json.loads(path.read_text()) for path in runs.values()])
+    runs = {
+        output / f"{frozen[:8]}-{number}-{seed}.json": partial(_run, method, seed, folder, budget)
+        for seed in range(seeds)
+        for number, method in enumerate(METHODS)
+    }
+    write_lacking(runs, jobs)
+    return summary([json.loads(path.read_text()) for path in runs])
 
 
 def summary(runs: list[Rows]) -> str:

@@ -122,11 +122,11 @@ def _grouped(group: Item, pieces: list[Entity]) -> list[Entity]:
         *parts, whole = posed([*pattern, whole], seed.center, seed.facing)
         near = tree.query_ball_point([part.center for part in parts], SLACK, return_sorted=True)
         found = [
-            next((i for i in some if i not in taken and _in_line(seeds[i], part)), None)
+            [i for i in some if i not in taken and _in_line(seeds[i], part)]
             for part, some in zip(parts, near, strict=True)
         ]
-        if None not in found:
-            taken.update(found)
+        if all(found):
+            taken.update(some[0] for some in found)
             groups.append(whole)
     gone = {seeds[i] for i in taken}
     return [*(e for e in pieces if e not in gone), *groups]

@@ -1,16 +1,16 @@
 """Training rooms, furnished by the designer and written shard by shard, so that a stopped run resumes."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
-from joblib import Parallel, delayed
-from tqdm import tqdm
 
 from roomwright.rooms.jsonl import room_record, write_records
 from roomwright.rooms.programmes import programme_for
 from roomwright.rooms.room import Room
 
+from ..jobs import write_lacking
 from .designer import design
 from .outlines import random_room, random_type
 from .real_rooms import real_outlines
@@ -28,16 +28,12 @@ def designed_room(rng: np.random.Generator, outlines: list[Room], room_type: str
             return replace(room, entities=anchors)
 
 
-def generate(folder: Path, shards: range, size: int, real_rooms: Path | None) -> int:
-    """On all cores. Each shard's number is its seed. Returns how many were not there yet."""
+def generate(folder: Path, shards: range, size: int, real_rooms: Path | None, jobs: int | None = None) -> int:
+    """Each shard's number is its seed. Returns how many were not there yet."""
     folder.mkdir(parents=True, exist_ok=True)
-    due = [path for shard in shards if not (path := folder / f"{shard:05}.jsonl").exists()]
-    pool = Parallel(-1 if len(due) > 1 else 1, return_as="generator_unordered")
-    jobs = pool(delayed(_write)(path, size, real_rooms) for path in due)
-    list(tqdm(jobs, total=len(due), unit="shard", disable=None))
-    return len(due)
+    return write_lacking({folder / f"{shard:05}.jsonl": partial(_write, size, real_rooms) for shard in shards}, jobs)
 
 
-def _write(path: Path, size: int, real_rooms: Path | None) -> None:
+def _write(size: int, real_rooms: Path | None, path: Path) -> None:
     rng, outlines = np.random.default_rng(int(path.stem)), real_outlines(real_rooms) if real_rooms else []
     write_records([room_record(designed_room(rng, outlines)) for _ in range(size)], path)

@@ -46,6 +46,10 @@ def mean_losses(model: SBM, pairs: list[Pair]) -> dict[str, float]:
     return {name: float(torch.stack([each[name] for each in found]).mean()) for name in found[0]}
 
 
+def _tests(shard: Path, vocabulary: Vocabulary, size: int) -> list[Pair]:
+    return list(_pairs(read_shards([shard], vocabulary), size, np.random.default_rng(0)))
+
+
 def _people(real_rooms: Path, vocabulary: Vocabulary) -> Corpora:
     rooms, rng = peoples_layouts(real_rooms), np.random.default_rng(0)
     return Corpora(
@@ -83,7 +87,7 @@ def fit(
         if trainer.step >= schedule.steps:
             yield f"{checkpoint} has had {trainer.step} steps already; raise --steps, or remove it to start again"
             return
-        tests = list(_pairs(read_shards([held_out], vocabulary), schedule.batch, np.random.default_rng(0)))
+        tests = _tests(held_out, vocabulary, schedule.batch) if rank == 0 else []
         people = [_people(real_rooms, vocabulary)] if real_rooms else []
         share, rng = slice(rank, None, processes), np.random.default_rng([trainer.step, rank])
         for trained in trainer.run(_endless(folder, people, vocabulary, schedule.batch, share, rng)):

@@ -1,11 +1,11 @@
 """Files of generated rooms as corpora. Each is tokenised once, and the result kept beside it."""
 
 import hashlib
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from joblib import Parallel, delayed
 
 from roomwright.errors import InputError
 from roomwright.files import replacing
@@ -13,10 +13,13 @@ from roomwright.rooms.catalogue import item_of
 from roomwright.rooms.jsonl import read_records
 from roomwright.sbm.vocabulary import Vocabulary
 
+from ..jobs import write_lacking
 from ..rooms.designer import finished
 from .corpus import Corpus, Example
 from .examples import designed_examples
 from .views import views
+
+FEW = 2  # shards, which are tokenised before another process has started
 
 
 class Corpora(NamedTuple):
@@ -39,10 +42,9 @@ def split(folder: Path) -> tuple[Path, list[Path]]:
 
 def read_shards(shards: list[Path], vocabulary: Vocabulary) -> Corpora:
     """New ones are tokenised on all cores."""
-    kept = [_kept(shard, vocabulary) for shard in shards]
-    if due := [(shard, path) for shard, path in zip(shards, kept, strict=True) if not path.exists()]:
-        Parallel(-1 if len(due) > 2 else 1)(delayed(_tokenise)(*pair, vocabulary) for pair in due)
-    return Corpora.join(list(map(_read, kept)))
+    writers = {_kept(shard, vocabulary): partial(_tokenise, shard, vocabulary) for shard in shards}
+    write_lacking(writers, 1 if len(shards) <= FEW else None)
+    return Corpora.join(list(map(_read, writers)))
 
 
 def _kept(shard: Path, vocabulary: Vocabulary) -> Path:
@@ -50,7 +52,7 @@ def _kept(shard: Path, vocabulary: Vocabulary) -> Path:
     return shard.with_suffix(f".{digest[:12]}.npz")
 
 
-def _tokenise(shard: Path, path: Path, vocabulary: Vocabulary) -> None:
+def _tokenise(shard: Path, vocabulary: Vocabulary, path: Path) -> None:
     rooms, rng = [room for _, room in read_records(shard)], np.random.default_rng(list(shard.name.encode()))
     if problem := next((room.problem for room in rooms if room.problem), None):
         raise InputError(f"{shard} cannot be trained on: {problem}")
