@@ -7,7 +7,7 @@ from pathlib import Path
 from .errors import InputError, RoomwrightError
 from .ifc.authoring import SCAN_PSET
 from .ifc.copies import own_types_in
-from .ifc.editor import Editor
+from .ifc.editor import PIN_PSET, Editor
 from .ifc.files import open_model, save_model
 from .ifc.furniture import FurnitureWriter
 from .ifc.guidance import read_guidance
@@ -37,7 +37,7 @@ class IfcDocument:
         self._keep(Editor(self.model).pieces(SCAN_PSET))
 
     def keep_pinned(self) -> None:
-        self._keep(Editor(self.model).pieces())
+        self._keep(Editor(self.model).pieces(PIN_PSET))
 
     def _keep(self, pieces: list[Piece]) -> None:
         """Count those that are pinned, as scanned ones are, or were moved in the add-on as the user's own."""
@@ -61,19 +61,24 @@ class IfcDocument:
         if is_lines(path):
             records = [room_record(room) for room in self.rooms]
             return write_records(_updated(records, self.rooms, changed), path)
-        writer = FurnitureWriter(self.model)
-        stale = []
-        for index, outcome in changed.items():
-            before = self.rooms[index]
-            if not before.problem:
+        writer, stale = FurnitureWriter(self.model), list[str]()
+        with writer.many_rooms():
+            for index, outcome in changed.items():
                 try:
-                    new = outcome.layouts[0].entities if outcome.layouts else ()
-                    writer.add(outcome.room, new, [self._own_types.get(e.copy_of or "") for e in new])
-                    stale += [e.guid for e in before.entities if e.guid and e not in outcome.room.entities]
+                    stale += self._add(writer, self.rooms[index], outcome)
                 except RoomwrightError as error:
-                    changed[index] = Outcome(before, skipped=str(error))
+                    changed[index] = Outcome(self.rooms[index], skipped=str(error))
         writer.remove(stale)
         return save_model(self.model, path)
+
+    def _add(self, writer: FurnitureWriter, before: Room, outcome: Outcome) -> list[str]:
+        """Returns the GlobalIds of the pieces that the new ones replace."""
+        if before.problem:
+            return []
+        new = outcome.layouts[0].entities if outcome.layouts else ()
+        writer.add(outcome.room, new, [self._own_types.get(e.copy_of or "") for e in new])
+        kept = {e.guid for e in outcome.room.entities}
+        return [e.guid for e in before.entities if e.guid and e.guid not in kept]
 
 
 class LinesDocument:

@@ -12,13 +12,13 @@ from typing import Any, TypeAlias
 
 import ifcopenshell
 import ifcopenshell.guid
-import ifcopenshell.util.placement
 import ifcopenshell.util.unit
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import __version__
 from ..errors import InputError
+from .placements import Placements
 
 Instance: TypeAlias = ifcopenshell.entity_instance
 
@@ -42,6 +42,7 @@ class Author:
         self._cache: dict[Hashable, Any] = {}
         self._created: list[Instance] = []
         self._changed: list[tuple[Instance, str, Any]] = []
+        self._blocks = 0
 
     def create(self, ifc_class: str, *values: Any, **named: Any) -> Instance:
         self._created.append(self.model.create_entity(ifc_class, *values, **named))
@@ -71,7 +72,11 @@ class Author:
     @contextmanager
     def all_or_nothing(self) -> Iterator[None]:
         """Take back the block's edits if it fails. The model's own transactions are left to Bonsai's undo."""
+        if not self._blocks:  # nothing earlier can be taken back, and a large edit would hoard it
+            self._created.clear()
+            self._changed.clear()
         created, changed = len(self._created), len(self._changed)  # an outer block's
+        self._blocks += 1
         try:
             yield
         except BaseException:
@@ -81,6 +86,8 @@ class Author:
             while len(self._created) > created:
                 self.model.remove(self._created.pop())
             raise
+        finally:
+            self._blocks -= 1
 
     def find(self, guid: str | None) -> Instance | None:
         try:
@@ -123,14 +130,9 @@ class Author:
 
     def frame_of(self, product: Instance) -> tuple[Instance | None, np.ndarray]:
         """A placement to be relative to and the matrix from the world into it; the world itself, if in doubt."""
-        placement = link = getattr(product, "ObjectPlacement", None)
-        while link is not None and link.is_a("IfcLocalPlacement") and link.RelativePlacement is not None:
-            link = link.PlacementRelTo
-        if placement is not None and link is None:
-            matrix = np.array(ifcopenshell.util.placement.get_local_placement(placement), float)
-            matrix[:3, 3] *= self.metres_per_unit
-            if np.allclose(matrix[:3, :3] @ matrix[:3, :3].T, np.eye(3), rtol=0, atol=1e-7):
-                return placement, np.linalg.inv(matrix)
+        matrix = Placements(self.metres_per_unit).of(product)
+        if matrix is not None and np.allclose(matrix[:3, :3] @ matrix[:3, :3].T, np.eye(3), rtol=0, atol=1e-7):
+            return product.ObjectPlacement, np.linalg.inv(matrix)
         return None, np.eye(4)
 
     def polyline(self, points: ArrayLike, digits: int = 6) -> Instance:

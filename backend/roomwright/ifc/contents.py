@@ -16,7 +16,7 @@ from .authoring import upright
 from .existing import cutouts_of, entities_of, identify
 from .fabric import Fabric, Role, names
 from .furniture import PIECE_PSET
-from .meshes import UNREADABLE, Body, Element, tessellate
+from .meshes import UNREADABLE, Body, Element, body_of
 from .obstacles import HEADROOM, before_radiator, obstacle_of
 from .own_types import origin_from
 from .plans import point, share
@@ -50,7 +50,8 @@ def with_contents(rooms: Sequence[Room], fabric: Fabric) -> list[Room]:
             if not _is_massing(body, rooms[i]):
                 obstacles[i] += obstacle_of(body, rooms[i].shape, rooms[i].elevation)
     for element in fabric.ours:
-        piece = our_entity(fabric.model, element, fabric.placement(element), fabric.scale)
+        values = ifcopenshell.util.element.get_pset(element, PIECE_PSET, should_inherit=False)
+        piece = our_entity(fabric.model, element, values, fabric.placement(element), fabric.scale)
         if piece and (reached := touched(piece.footprint, piece.z, piece.top)):
             entities[reached[0]].append(replace(piece, z=round(piece.z - rooms[reached[0]].elevation, 6)))
     return [
@@ -91,9 +92,10 @@ def _is_massing(body: Body, room: Room) -> bool:
     return is_proxy and share(room.shape, body.hull) > 0.8 and share(room.shape, body.plan) > 0.8
 
 
-def our_entity(model: ifcopenshell.file, element: Element, placed: np.ndarray | None, scale: float) -> Entity | None:
-    """One of our own pieces, from its world matrix in metres, with `z` in world terms."""
-    values = ifcopenshell.util.element.get_pset(element, PIECE_PSET, should_inherit=False)
+def our_entity(
+    model: ifcopenshell.file, element: Element, values: dict, placed: np.ndarray | None, scale: float
+) -> Entity | None:
+    """One of our own pieces, from its properties and its world matrix in metres, with `z` in world terms."""
     sides = [values.get(side) for side in ("Width", "Depth", "Height")]
     if placed is None or not all(isinstance(side, float) and side > 0 for side in sides):
         return None
@@ -110,6 +112,6 @@ def our_entity(model: ifcopenshell.file, element: Element, placed: np.ndarray | 
         guid=element.GlobalId,
         ours=True,
     )
-    if piece.category == "worktop" and (body := tessellate(model, [element]).get(element.id())):
+    if piece.category == "worktop" and (body := body_of(model, element)):
         return replace(piece, cutouts=cutouts_of(piece, body.plan))
     return piece

@@ -7,7 +7,6 @@ from dataclasses import replace
 
 import ifcopenshell
 import ifcopenshell.util.element
-import ifcopenshell.util.placement
 
 from ..rooms.catalogue import catalogue
 from ..rooms.room import OTHER, Entity, Room
@@ -17,6 +16,7 @@ from .furniture import PIECE_PSET, FurnitureWriter, pose_of
 from .meshes import UNREADABLE
 from .own_types import origin_from
 from .piece import OwnType, Piece, Pose
+from .placements import Placements
 from .removal import delete
 from .spaces import space_for
 
@@ -40,21 +40,23 @@ class Editor(FurnitureWriter):
     def pieces(self, marked: str = PIECE_PSET) -> list[Piece]:
         """Ours, or those of them that have another property set."""
         elements = (element for name in PIECE_CLASSES for element in self.author.model.by_type(name))
-        return [piece for element in elements if has_property_set(element, marked) and (piece := self.read(element))]
+        marked_ones = (element for element in elements if has_property_set(element, marked))
+        placements = Placements(self.author.metres_per_unit)
+        return [piece for element in marked_ones if (piece := self.read(element, placements))]
 
-    def read(self, element: Instance) -> Piece | None:
+    def read(self, element: Instance, placements: Placements | None = None) -> Piece | None:
         """None for what is not one of our pieces, or is too damaged to count as one."""
-        if not has_property_set(element, PIECE_PSET):
+        if not (values := _values(element, PIECE_PSET)):
             return None
         scale, entity = self.author.metres_per_unit, None
         with suppress(*UNREADABLE):
-            placed = ifcopenshell.util.placement.get_local_placement(element.ObjectPlacement)
-            placed[:3, 3] *= scale
-            entity = our_entity(self.author.model, element, placed, scale)
+            entity = our_entity(
+                self.author.model, element, values, (placements or Placements(scale)).of(element), scale
+            )
         if entity is None or (entity.category not in catalogue() and entity.category != OTHER):
             return None
         piece = replace(new_piece(entity, 0.0), guid=element.GlobalId)
-        origin, kind = origin_from(_values(element, PIECE_PSET), scale), ifcopenshell.util.element.get_type(element)
+        origin, kind = origin_from(values, scale), ifcopenshell.util.element.get_type(element)
         if origin and kind:
             piece = replace(piece, own=OwnType(kind.GlobalId, kind.Name or "", piece.size, origin))
         pin = _values(element, PIN_PSET)

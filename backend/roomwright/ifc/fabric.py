@@ -8,7 +8,6 @@ from functools import cache
 
 import ifcopenshell
 import ifcopenshell.util.element
-import ifcopenshell.util.placement
 import ifcopenshell.util.unit
 import numpy as np
 import shapely
@@ -17,7 +16,8 @@ from ..errors import InputError
 from ..rooms.naming import category_from_words, names_a_wall, names_nothing_solid
 from .authoring import has_property_set
 from .furniture import PIECE_PSET
-from .meshes import EXACT, QUICK, UNREADABLE, Body, Element, tessellate
+from .meshes import EXACT, QUICK, UNREADABLE, Body, Element, body_of, tessellate
+from .placements import Placements
 from .plans import grown, union
 
 
@@ -77,7 +77,7 @@ class Fabric:
             raise InputError("the model's length unit cannot be read") from error
         self.ours: list[Element] = []
         self.cut = cache(self._cut)
-        self._frames: dict[int, np.ndarray] = {}
+        self.placement = Placements(self.scale).of
         roles = {}
         for element in model.by_type("IfcElement") + model.by_type("IfcSpace"):
             role = role_of(element)
@@ -118,7 +118,7 @@ class Fabric:
         """A wall with its openings subtracted, which is slow and seldom needed."""
         if not body.element.HasOpenings:
             return body
-        return tessellate(self.model, [body.element], cut=True).get(body.element.id(), body)
+        return body_of(self.model, body.element, cut=True) or body
 
     def near(
         self,
@@ -139,21 +139,6 @@ class Fabric:
 
     def has_walls(self, floor: float) -> bool:
         return bool(len(self._index[Role.WALL].near(None, floor + 0.45, floor + 1.0)))
-
-    def placement(self, product: Element) -> np.ndarray | None:
-        """A product's world matrix in metres, if it has a usable one."""
-        try:
-            matrix = self._frame(product.ObjectPlacement)
-        except UNREADABLE:  # absent, on a grid, incomplete, or relative to itself
-            return None
-        return matrix if np.isfinite(matrix).all() else None
-
-    def _frame(self, placement: Element) -> np.ndarray:
-        if (key := placement.id()) not in self._frames:
-            matrix = np.array(ifcopenshell.util.placement.get_axis2placement(placement.RelativePlacement), float)
-            matrix[:3, 3] *= self.scale
-            self._frames[key] = self._frame(parent) @ matrix if (parent := placement.PlacementRelTo) else matrix
-        return self._frames[key]
 
 
 def footprint(body: Body) -> shapely.Geometry:

@@ -2,7 +2,8 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import zip_longest
 
 import ifcopenshell
@@ -32,6 +33,16 @@ class FurnitureWriter:
 
     def __init__(self, model: ifcopenshell.file) -> None:
         self.author = Author(model)
+        self._untyped: dict[Instance, list[Instance]] | None = None
+
+    @contextmanager
+    def many_rooms(self) -> Iterator[None]:
+        """Pieces join their types at the block's end, since a type's whole list is written anew each time it grows."""
+        self._untyped = untyped = defaultdict[Instance, list[Instance]](list)
+        yield
+        self._untyped = None
+        for kind, pieces in untyped.items():
+            self.author.assign_type(kind, pieces)
 
     def add(
         self,
@@ -60,12 +71,15 @@ class FurnitureWriter:
                 kind = own_type_for(author, theirs) if theirs else type_for(author, design)
                 pieces.append(self._piece(room, entity, design, kind, theirs, *frame))
                 by_type[kind].append(pieces[-1])
-            for kind, alike in by_type.items():
-                author.assign_type(kind, alike)
             if pieces:
                 self._contain(space, pieces)
             if pieces and not container and not space.Decomposes:
                 give_parent(author, space, room)  # Bonsai cannot show what stands in a space of no storey
+            for kind, alike in by_type.items():
+                if self._untyped is None:
+                    author.assign_type(kind, alike)
+                else:
+                    self._untyped[kind] += alike
             return [piece.GlobalId for piece in pieces]
 
     def remove(self, guids: Iterable[str], notify: Doomed | None = None) -> list[str]:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import ifcopenshell
 import ifcopenshell.geom
@@ -15,6 +15,7 @@ import shapely
 from .plans import EMPTY, union
 
 Element: TypeAlias = ifcopenshell.entity_instance
+_Meshes = dict[str, tuple[np.ndarray, np.ndarray]]  # vertices and faces, which a type's occurrences share
 
 # What malformed entities and degenerate geometry raise.
 UNREADABLE = (
@@ -127,6 +128,16 @@ def tessellate(
     return bodies | {b.element.id(): b for b in _iterate(model, rest, EXACT, cut, THREADS)}
 
 
+def body_of(model: ifcopenshell.file, element: Element, cut: bool = False) -> Body | None:
+    """`tessellate` for one element, without the pass over the whole model with which that begins."""
+    settings, scale = kernel_settings(model)
+    settings.set("disable-opening-subtractions", not cut)
+    try:
+        return _body(model, ifcopenshell.geom.create_shape(settings, element), scale, {})
+    except RuntimeError:
+        return None
+
+
 def kernel_settings(model: ifcopenshell.file) -> tuple[ifcopenshell.geom.settings, float]:
     """And the metres in a unit of what the kernel then gives. It ignores the units of a project with a library."""
     settings = ifcopenshell.geom.settings()
@@ -149,16 +160,20 @@ def _iterate(
         more = shapes.initialize()
     except RuntimeError:  # a build without this kernel, or a model without a usable context
         return
-    meshes: dict[str, tuple[np.ndarray, np.ndarray]] = {}
+    meshes: _Meshes = {}
     while more:
-        shape = shapes.get()
-        mesh = shape.geometry
-        if mesh.id not in meshes:
-            vertices = np.frombuffer(mesh.verts_buffer, np.float64).reshape(-1, 3)
-            used, faces = np.unique(np.frombuffer(mesh.faces_buffer, np.int32), return_inverse=True)
-            meshes[mesh.id] = vertices[used], faces.reshape(-1, 3)
-        vertices, faces = meshes[mesh.id]
-        matrix = np.reshape(shape.transformation.matrix, (4, 4))  # by columns
-        if len(vertices) > 2 and np.isfinite(world := scale * (vertices @ matrix[:3, :3] + matrix[3, :3])).all():
-            yield Body(model.by_id(shape.id), world, faces)
+        if body := _body(model, shapes.get(), scale, meshes):
+            yield body
         more = shapes.next()
+
+
+def _body(model: ifcopenshell.file, shape: Any, scale: float, meshes: _Meshes) -> Body | None:
+    mesh = shape.geometry
+    if mesh.id not in meshes:
+        vertices = np.frombuffer(mesh.verts_buffer, np.float64).reshape(-1, 3)
+        used, faces = np.unique(np.frombuffer(mesh.faces_buffer, np.int32), return_inverse=True)
+        meshes[mesh.id] = vertices[used], faces.reshape(-1, 3)
+    vertices, faces = meshes[mesh.id]
+    matrix = np.reshape(shape.transformation.matrix, (4, 4))  # by columns
+    world = scale * (vertices @ matrix[:3, :3] + matrix[3, :3])
+    return Body(model.by_id(shape.id), world, faces) if len(vertices) > 2 and np.isfinite(world).all() else None
