@@ -1,11 +1,14 @@
 import math
+from functools import cache
+from itertools import pairwise
 
 import numpy as np
 import pytest
 from scipy.spatial import cKDTree
 
 from roomwright.errors import InputError
-from roomwright.scan.cloud import Cloud
+from roomwright.scan import limits
+from roomwright.scan.cloud import Cloud, cloud_of
 from roomwright.scan.level import Hints, level
 from roomwright.scan.read import read_cloud
 from roomwright.scan.scene import Element, Scene
@@ -153,6 +156,26 @@ def test_poor_scans(options):
     assert levelled.levels[0].ceiling - levelled.levels[0].floor == pytest.approx(2.6, abs=0.04)
 
 
+def test_doorways_tell_which_way_up_an_empty_room_is():
+    walls = [wall(a, b, 2.6, (1, 2.6, 0, 2.05)) for a, b in pairwise([(0, 0), (5, 0), (5, 4), (0, 4), (0, 0)])]
+    room = scan_of(*walls, slab((0, 0), (5, 4), 0), slab((0, 0), (5, 4), 2.6))
+    assert level(posed(room, roll=180)).frame.axis == "-z"
+
+
+def test_scattered_strays_do_not_hide_a_room(plain):
+    strays = np.random.default_rng(0).uniform(-300, 300, (len(ROOM.points) // 20, 3))
+    assert level(cloud_of(np.vstack([ROOM.points, strays]))).found == plain.found
+
+
+@pytest.mark.parametrize(
+    ("limit", "value", "words"), [("WIDTH", 4, "end to end"), ("HEIGHT", 2, "to top"), ("SURFACE", 50, "m²")]
+)
+def test_too_large_a_building_is_refused(monkeypatch, limit, value, words):
+    monkeypatch.setattr(limits, limit, value)
+    with pytest.raises(InputError, match=f"{words}.*the limit is {value};"):
+        level(ROOM)
+
+
 def test_the_user_overrules_what_is_found():
     levelled = level(ROOM, Hints(up="-z", unit=1.25, heading=10, floor=-3.1))
     assert levelled.found.startswith("-Z up, tilted 0.0°, unit 1.25 m, walls at 10.0°, 1 storey: floor at -3.10 m")
@@ -165,6 +188,10 @@ def test_bad_hints(hint):
         Hints(**hint)
 
 
+GROUND = slab((-3, -3), (12, 0), 0), slab((-3, 7), (12, 10), 0), slab((-3, 0), (0, 7), 0), slab((9, 0), (12, 7), 0)
+
+
+@cache
 def no_rooms():
     rng = np.random.default_rng(0)
     ball, (x, y) = rng.normal(size=(20_000, 3)), rng.uniform(0, 40, (2, 20_000))
@@ -174,6 +201,7 @@ def no_rooms():
         "terrain": np.column_stack([x, y, 1.5 * np.sin(x / 4) * np.cos(y / 5)]),
         "a plane": np.column_stack([x, y, 0 * x]) / 10,
         "a facade": scan_of(wall((0, 0), (6, 0), 3), slab((0, 0), (6, 3), 0)).points,
+        "a house from outside": scan_of(box((0, 0, 0), (9, 7, 3)), *GROUND, density=150).points,
         "a crate": scan_of(box((0, 0, 0), (1, 1, 1))).points,
         "a line": np.outer(x, (1, 2, 3)),
         "one spot": np.ones((1000, 3)),

@@ -17,6 +17,7 @@ from roomwright.errors import OutputError
 from roomwright.scan.boxes import boxes_of, fields_of
 from roomwright.scan.decode import write
 from roomwright.scan.fitting.lines import Evidence
+from roomwright.scan.fitting.openings import fitted_openings
 from roomwright.scan.fitting.pieces import confirmed
 from roomwright.scan.fitting.sense import immured, turned_from, untangled
 from roomwright.scan.fitting.walls import fitted_walls
@@ -118,6 +119,15 @@ def test_rough_walls_are_fitted_to_their_points_and_meet_and_one_without_points_
     )
 
 
+@pytest.mark.parametrize(("pane", "windows"), [(-0.12, 1), (0.04, 0)], ids=["in a reveal", "on the wall"])
+def test_a_board_is_no_window(pane, windows):
+    u, z = np.random.default_rng(0).uniform(0, (4, 2.5), (6000, 2)).T
+    inside = (abs(u - 2) < 0.6) & (abs(z - 1.5) < 0.5)
+    evidence = Evidence(np.column_stack([u, pane * inside, z]), np.tile((0, 1), (6000, 1)), ~inside, np.empty((0, 3)))
+    written = Element.between("window", np.array([1.4, 0]), np.array([2.6, 0]), 1, 2)
+    assert len(fitted_openings([written], [wall((0, 0), (4, 0))], evidence)) == windows
+
+
 def test_a_click_replaces_what_it_repeats_and_an_opening_gets_a_wall():
     table, chair = (Element("furniture", (x, 1, 0.4), (1, 1, 0.8), 0, name) for x, name in ((1, "desk"), (3, "chair")))
     scene = Scene((wall((0, 0), (4, 0)), table, chair), (Level(0, 2.5),))
@@ -180,6 +190,8 @@ def test_pieces_do_not_share_a_place_but_chairs_go_under_tables_and_long_pieces_
     assert untangled([table, chair, sofa]) == [table, chair]
     (run,) = untangled([piece("kitchen run", 1, 2), piece("kitchen run", 2.55, 1)])
     assert (run.center[0], run.size[0]) == pytest.approx((1.525, 3.05))
+    (shelves,) = untangled([piece("bookcase", x, 1) for x in (0.5, 3.5, 2.5, 1.5)])
+    assert shelves.size[0] == pytest.approx(4)
     assert [immured(table, [wall((0, y), (4, y))]) for y in (0, 0.4)] == [False, True]
     backwards = replace(table, facing=-math.pi / 2)
     assert turned_from(backwards, wall((0, 0), (4, 0))) == table == turned_from(table, wall((0, 0), (4, 0)))

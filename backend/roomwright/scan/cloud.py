@@ -44,7 +44,7 @@ def cloud_of(points: np.ndarray, colours: np.ndarray | None = None) -> Cloud:
     valid = np.flatnonzero(keep)
     sample = points[valid[some(len(valid), 10_000)]]
     middle = middle_of(sample)
-    limit = _reach(np.linalg.norm(sample - middle, axis=1))
+    limit = _reach(sample[some(len(sample), 1000)] - middle)
     for part in parts(len(points)):
         offsets = points[part] - middle
         keep[part] &= np.einsum("ij,ij->i", offsets, offsets) <= limit**2
@@ -53,9 +53,10 @@ def cloud_of(points: np.ndarray, colours: np.ndarray | None = None) -> Cloud:
     return Cloud(points, None if colours is None else _bytes_of(colours))
 
 
-def _reach(distances: np.ndarray) -> float:
-    """How far from its middle a cloud's measurements lie."""
-    distances = np.sort(distances)
+def _reach(offsets: np.ndarray) -> float:
+    """How far from its middle a cloud's measurements lie, judged without those that lie alone."""
+    gaps = np.sort(np.linalg.norm(offsets[:, None] - offsets, axis=2), axis=1)[:, :4].max(axis=1)
+    distances = np.sort(np.linalg.norm(offsets[gaps <= STRAY * np.quantile(gaps, 0.75)], axis=1))
     gulfs = np.flatnonzero(distances[1:] > GULF * distances[:-1]) + 1
     near = min(gulfs[gulfs > 0.75 * len(distances)], default=len(distances))
     return STRAY * float(np.quantile(distances[:near], 0.98))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..errors import InputError
+from . import limits
 from .cells import one_a_cell
 from .cloud import Cloud, Photograph, parts, some
 from .frame import SWAPS, Frame
@@ -78,6 +79,13 @@ def _no_room(reason: str) -> InputError:
     return InputError(f"the cloud is no room: {reason}")
 
 
+def _check_size(patches: Patches, up: np.ndarray, unit: float) -> None:
+    extents = np.ptp(np.quantile(patches.points @ upright_axes(up, patches).T, [0.005, 0.995], axis=0), axis=0) * unit
+    limits.check(extents[:2].max(), limits.WIDTH, "m from end to end", "the cloud")
+    limits.check(extents[2], limits.HEIGHT, "m from bottom to top", "the cloud")
+    limits.check(patches.areas.sum() * unit**2, limits.SURFACE, "m² of surface", "the cloud")
+
+
 def _stood_up(cloud: Cloud, hints: Hints) -> tuple[Frame, Patches]:
     """A frame that lacks only its origin, and the patches in its directions and in metres from its middle."""
     if len(cloud.points) < FEWEST_POINTS:
@@ -86,7 +94,8 @@ def _stood_up(cloud: Cloud, hints: Hints) -> tuple[Frame, Patches]:
     patches = sampler.patches()
     best = max(stances(cloud, patches, hints.up, hints.metres), key=lambda stance: stance.score, default=None)
     if best is None:
-        raise _no_room("it shows no walls, or has not the size of a building")
+        raise _no_room(f"it shows no walls, or is no building up to {limits.WIDTH} m long and {limits.HEIGHT} m high")
+    _check_size(patches, best.up, best.unit)
     up = best.up
     if patches.spacing * best.unit > 1.35 * SPACING:
         patches = sampler.finer(patches, SPACING / best.unit)

@@ -12,14 +12,14 @@ WIDTH, HEIGHT = 500, 150  # metres
 SURFACE = 100_000  # m² of walls, floors, ceilings and furniture
 
 
-def check(amount: float, limit: int, unit: str) -> None:
+def check(amount: float, limit: int, unit: str, subject: str = "it") -> None:
     """
     >>> check(12, 10, "points")
     Traceback (most recent call last):
-    roomwright.errors.InputError: it has 12 points, and the limit is 10; thin it or cut it into parts
+    roomwright.errors.InputError: it has 12 points, and the limit is 10; cut it into parts
     """
     if amount > limit:
-        raise InputError(f"it has {amount:,.0f} {unit}, and the limit is {limit:,}; thin it or cut it into parts")
+        raise InputError(f"{subject} has {amount:,.0f} {unit}, and the limit is {limit:,}; cut it into parts")
 
 
 def check_points(count: int, bytes_each: int = 0) -> None:

@@ -4,6 +4,7 @@ from itertools import product, repeat
 
 import numpy as np
 
+from ..cells import one_a_cell
 from ..scene import OFF_WALL, Element, neighbours, seated, shared_volume
 from .lines import Evidence
 from .sense import standing
@@ -12,6 +13,7 @@ FEWEST_CELLS = 8
 SLACK = 0.6  # how far an edge may move
 STRIP = 0.05  # and in what steps
 CASING = 0.03  # its frame is labelled with it, and lies outside it
+FLUSH, DEEPEST = 0.025, 0.45  # a reveal lies between these, behind the face
 SMALLEST = {"door": (0.5, 1.5), "window": (0.3, 0.3)}  # width and height
 
 
@@ -35,7 +37,21 @@ def _fitted(written: Element, walls: list[Element], evidence: Evidence) -> Eleme
     exact = inset and _trued(inset, evidence)
     opening = exact and seated(standing(exact), walls)
     width, height = SMALLEST[written.kind]
-    return opening if opening and opening.size[0] >= width and opening.size[2] >= height else None
+    if not opening or opening.size[0] < width or opening.size[2] < height:
+        return None
+    return None if opening.kind == "window" and _is_flat(opening, evidence) else opening
+
+
+def _is_flat(window: Element, evidence: Evidence) -> bool:
+    """Whether it shows neither a hole nor a reveal, like a TV or a board."""
+    along, out, up = window.local(evidence.around(window.ends, DEEPEST).points).T
+    margin = np.maximum(np.abs(along) - window.size[0] / 2, np.abs(up) - window.size[2] / 2)
+
+    def covered(among: np.ndarray) -> float:
+        return len(one_a_cell(np.column_stack([along, up])[among], 0.1)) * 0.1**2 / (window.size[0] * window.size[2])
+
+    sheet, behind = (out >= -FLUSH) & (out < 0.15), (out < -FLUSH) & (out > -DEEPEST)
+    return covered(sheet & (margin < -0.05)) > 0.65 and covered(behind & (margin < 0.08)) < 0.1
 
 
 def _trued(opening: Element, evidence: Evidence) -> Element | None:

@@ -111,13 +111,22 @@ def _clash(piece: Element, other: Element) -> float:
 def untangled(pieces: list[Element]) -> list[Element]:
     """Surer pieces come first, and stay."""
     kept: dict[int, Element] = {}
-    homes: dict[int, int] = {}  # for each piece that stays, the one that it has become a part of
     for index, (new, near) in enumerate(zip(pieces, neighbours(pieces, pieces, 0.2), strict=True)):
-        for home in sorted({homes[other] for other in near if other in homes}):
-            if joined := _joined(kept[home], new):
-                kept[home], homes[index] = joined, home
-            if joined or _clash(kept[home], new) > CLASH:
-                break
-        else:
-            kept[index], homes[index] = new, index
-    return list(kept.values())
+        rivals = (kept[other] for other in near if other in kept)
+        if all(_joined(piece, new) or _clash(piece, new) <= CLASH for piece in rivals):
+            kept[index] = new
+    return _whole(list(kept.values()))
+
+
+def _whole(pieces: list[Element]) -> list[Element]:
+    """With the lengths of each long piece joined, in whatever order they were written."""
+    while True:
+        whole = dict(enumerate(pieces))
+        for index, near in enumerate(neighbours(pieces, pieces, 0.2)):
+            for other in (other for other in near if other > index and index in whole and other in whole):
+                if joined := _joined(whole[index], whole[other]):
+                    whole[index] = joined
+                    del whole[other]
+        if len(whole) == len(pieces):
+            return pieces
+        pieces = list(whole.values())

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
+import shapely
 
 from ..cells import keys_of
 from ..cloud import some
@@ -37,6 +38,7 @@ def cues(patches: Patches, storeys: list[Storey], things: np.ndarray) -> dict[st
     liking = _liking(rise, height)
     tall = float(np.median(height))
     usual = _liking(np.linspace(0.15, tall - 0.15, 40), tall).mean()
+    emptiness = float(np.exp(-areas[lying & indoors].sum() / (0.05 * plan)))
     feet = np.full(things.max() + 2, np.inf)
     np.minimum.at(feet, things, rise)
     return {
@@ -53,7 +55,23 @@ def cues(patches: Patches, storeys: list[Storey], things: np.ndarray) -> dict[st
         "crowded": -3 * max(float(areas[lying & indoors].sum()) / plan - 0.6, 0),  # as by slabs, under too small a unit
         "beneath": -2 * mean(np.ones(len(rise)), (rise < -0.06) & (rise > -1), 0.03),
         "floor": float(np.log(0.1 + min(sum(storey.floor_area for storey in storeys) / plan, 0.4))),
+        # Furniture against a wall looks like a doorway upside down, and tells the way up better anyway.
+        "doorways": 2 * emptiness * _doorways(patches, storeys[0], things < 0),
     }
+
+
+def _doorways(patches: Patches, storey: Storey, fabric: np.ndarray) -> float:
+    """From -1 to 1: how much more often wall hangs from the ceiling over nothing, than stands alone on the floor."""
+    if not (storey.floor_area and storey.ceiling_area):
+        return 0.0
+    columns, z = keys_of(patches.points[:, :2], 0.3), patches.points[:, 2]
+
+    def stubs(from_base: np.ndarray, from_other: np.ndarray) -> int:
+        begun = columns[patches.standing & fabric & (from_base > 0.05) & (from_base < 0.5)]
+        return len(np.setdiff1d(begun, columns[~patches.lying & (from_other > 0.1) & (from_other < 1.7)]))
+
+    hanging, standing = stubs(storey.ceiling - z, z - storey.floor), stubs(z - storey.floor, storey.ceiling - z)
+    return (hanging - standing) / (hanging + standing + 6)
 
 
 def _liking(rise: np.ndarray, height: np.ndarray | float) -> np.ndarray:
@@ -74,7 +92,18 @@ def objection(patches: Patches, storeys: list[Storey]) -> str | None:
     # A round room has no flat wall, and the scan of a crowded one may show none.
     if not (floored and (closed or furnished)) and len(list(islice(_walls(patches, storeys[0].floor), 2))) < 2:
         return "it shows neither two walls nor a furnished floor"
+    if _is_outside(patches, storeys[0].floor):
+        return "it shows a building from outside, with ground round its walls and no floor within them"
     return None
+
+
+def _is_outside(patches: Patches, floor: float) -> bool:
+    rise = patches.points[:, 2] - floor
+    walls = patches.points[patches.standing & (rise > 1.0), :2]
+    within = shapely.multipoints(walls[some(len(walls), 2000)]).convex_hull.buffer(-0.3)
+    low = patches.where(patches.lying & (rise < 1.3))
+    inside = shapely.contains_xy(within, *low.points[:, :2].T)
+    return bool(within.area > 8 and low.areas[inside].sum() < 0.03 * within.area < 0.1 * low.areas[~inside].sum())
 
 
 def _squareness(patches: Patches) -> float:

@@ -10,10 +10,10 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from ..cells import one_a_cell
-from ..cloud import SEED, middle_of, some
+from ..cloud import SEED, middle_of, parts, some
 
 NEIGHBOURS = 14
-SAMPLES = 200_000, 2_000_000  # points that patches are made from, for a room and for a whole building
+FEWEST, PLENTY = 200_000, 2_000_000  # points that patches are made from; a large building takes more
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +73,9 @@ class Sampler:
         return max(patches, *others, key=lambda each: each.flatness.mean())
 
     def _spaced(self, spacing: float, area: float = 0.0) -> Patches:
-        count = int(np.clip(round(4 * area / spacing**2, -5), *SAMPLES))  # in steps, so that rounding changes nothing
+        cells = area / spacing**2
+        wanted = max(min(4 * cells, PLENTY), cells)  # with fewer than one a cell, a slab's two faces would blur
+        count = max(int(round(wanted, -5)), FEWEST)  # in steps, so that rounding changes nothing
         sample = self.points.take(some(len(self.points), max(count, len(self.points) // 10)), axis=0) - self.middle
         return _patches(sample, self.axes, spacing)
 
@@ -91,10 +93,16 @@ def _patches(sample: np.ndarray, axes: np.ndarray, spacing: float) -> Patches:
 
 def planes_at(centres: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The normal, flatness and radius of the points round each centre."""
-    distances, near = cKDTree(points, balanced_tree=False).query(
-        centres, list(range(1, min(NEIGHBOURS, len(points)) + 1))
-    )
-    offsets = points[near] - points[near].mean(axis=1, keepdims=True)
+    tree = cKDTree(points, balanced_tree=False)
+    found = [_planes(centres[part], tree) for part in parts(max(len(centres), 1))]
+    normals, flatness, radii = map(np.concatenate, zip(*found, strict=True))
+    return normals, flatness, radii
+
+
+def _planes(centres: np.ndarray, tree: cKDTree) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    distances, near = tree.query(centres, list(range(1, min(NEIGHBOURS, tree.n) + 1)))
+    around = tree.data.take(near, axis=0)
+    offsets = around - around.mean(axis=1, keepdims=True)
     spreads, directions = np.linalg.eigh(offsets.transpose(0, 2, 1) @ offsets)
     # A scan line's points lie in any plane, so thickness is measured against the lesser of the two widths.
     thickness = (spreads[:, 0] + 1e-3 * spreads[:, 2] + 1e-30) / (spreads[:, 1] + 1e-30)

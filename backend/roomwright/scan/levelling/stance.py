@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .. import limits
 from ..cloud import Cloud
 from ..frame import SWAPS, nearest_axis
 from .directions import plumb_lines, plumbed, upright_axes
@@ -17,8 +18,8 @@ UNITS = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254, "ft": 0.3048}
 # Log odds before the points are looked at.
 UNIT_ODDS = {1.0: 0.0, 0.001: -1.0, 0.01: -1.5, 0.3048: -2.5, 0.0254: -3.0}
 AXIS_ODDS = {"z": -1.0, "y": -1.0, "-y": -2.0, "-z": -2.0, "x": -2.5, "-x": -2.5}  # 0 for the format's usual one
-WIDEST = 500.0  # metres
-EXTENTS = 1.2, 150.0  # metres, from the lowest point to the highest
+LOWEST = 1.2  # metres, from the lowest point to the highest
+BEYOND = 2  # times the limits that are still tried, so that too large a building is refused and not misread
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +43,10 @@ def stances(cloud: Cloud, patches: Patches, axis: str | None, unit: float | None
     for line in lines:
         axes = upright_axes(line, patches)
         extent = np.ptp(np.quantile(patches.points @ line, [0.005, 0.995]))
-        scales = [unit] if unit else [scale for scale in UNIT_ODDS if EXTENTS[0] < extent * scale < EXTENTS[1]]
-        for scale in (scale for scale in scales if extent * scale < EXTENTS[1] and reach * scale < WIDEST):
+        largest = BEYOND * min(limits.HEIGHT / (extent + 1e-30), limits.WIDTH / (reach + 1e-30))
+        for scale in [unit] if unit else [scale for scale in UNIT_ODDS if extent * scale > LOWEST]:
+            if scale > largest:
+                continue
             things = things_of(patches.turned(axes, scale))
             for way in (axes, axes * [[1], [-1], [-1]]):
                 upright = patches.turned(way, scale)
