@@ -98,17 +98,17 @@ def test_killing_the_worker_at_any_job_loses_no_unsaved_work(bedroom, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["house.ifc", "house.ifczip"])
-def test_a_full_disk_leaves_the_old_file_whole(bedroom, host, tmp_path, name):
-    path = shutil.copy(HOUSE, tmp_path / name)
+def test_a_full_disk_leaves_the_old_file_and_the_unsaved_work_whole(bedroom, host, tmp_path, name):
+    press("save_ifc", filepath=str(tmp_path / name))  # or a module's cache, written at its first import, is cut off too
+    path = shutil.copy(HOUSE, (tmp_path / name).rename(tmp_path / f"other {name}"))
     press("furnish", scope="ALL")  # which fills more than 50 kB even when zipped
-    press("save_ifc", filepath=str(path))  # or a module's cache, written at its first import, would be cut off too
-    path.write_bytes(HOUSE.read_bytes())
+    before, placed = census(), layout()
     writer = os.getpid() if host == "bonsai" else module("worker")._worker.process.pid
-    with full_disk(writer), pytest.raises(RuntimeError, match=f"Cannot write .*{name}"):
+    with full_disk(writer), pytest.raises(RuntimeError, match=f"Cannot write .*{name}: File too large"):
         press("save_ifc", filepath=str(path))
-    assert (list(tmp_path.iterdir()), path.read_bytes()) == ([path], HOUSE.read_bytes())
+    assert (list(tmp_path.iterdir()), path.read_bytes(), census()) == ([path], HOUSE.read_bytes(), before)
     press("save_ifc", filepath=str(path))
-    assert (list(tmp_path.iterdir()), saved_layout(path)) == ([path], layout())
+    assert (list(tmp_path.iterdir()), saved_layout(path)) == ([path], placed)
 
 
 @pytest.mark.only_host("alone")
