@@ -16,7 +16,7 @@ from .rooms.room import Room, Size
 from .rooms.standards import following
 from .standards import read_standards
 
-MOST_OF_A_PIECE = 200
+MOST_OF_A_PIECE = 2_000
 
 
 @dataclass(frozen=True)

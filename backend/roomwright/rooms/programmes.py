@@ -25,7 +25,8 @@ class Want:
 
     @property
     def name(self) -> str:
-        return " or ".join(name for name in self.any if name not in self.last_resort) or self.any[0]
+        first_choice = [name for name in self.any if name not in self.last_resort]
+        return " or ".join(first_choice) if first_choice and not self.exact else self.any[0]
 
     @cached_property
     def placed(self) -> list[Item]:
@@ -39,6 +40,10 @@ class Want:
             return frozenset(self.any)
         families = {item_of(name).family for name in self.any}
         return frozenset(name for name, item in items().items() if item.family in families) - {"toilet cubicle"}
+
+    def yields_to(self, asked: str) -> bool:
+        """Does a piece that the user asks for take its place? Any bed does that for any other."""
+        return asked in self.any or item_of(asked).family == item_of(self.any[0]).family == "bed"
 
     def count(self, entities: Iterable[Entity]) -> int:
         return sum(e.category in self.met_by for e in entities)
@@ -89,19 +94,21 @@ class Programme:
 
     def guided(self, include: Mapping[str, int], exclude: Iterable[str]) -> "Programme":
         """With the user's wishes: exactly so many of each of `include`, and none of `exclude`."""
-        banned, wants = set(exclude), []
+        banned, wants = frozenset(exclude), []
         asked = {name: Want((name,), count, count, exact=True) for name, count in include.items()}
         for want in self.wants:
             left = tuple(name for name in want.any if name not in banned)
-            if named := [
-                name
-                for name in include
-                if name in want.any or item_of(name).family == item_of(want.any[0]).family == "bed"
-            ]:
-                wants += [asked.pop(name) for name in named if name in asked]
+            if named := [name for name in include if want.yields_to(name)]:
+                wants += [_with_groups(asked.pop(name), left) for name in named if name in asked]
             elif left:
                 wants.append(replace(want, any=left))
-        return replace(self, wants=(*wants, *asked.values()), banned=frozenset(banned))
+        return replace(self, wants=(*wants, *asked.values()), banned=banned)
+
+
+def _with_groups(asked: Want, usual: Iterable[str]) -> Want:
+    """Desks that are asked for may stand in groups, where they usually do."""
+    groups = (g.name for g in map(item_of, usual) if not g.ifc and [c.piece for c in g.companions] == [asked.name])
+    return replace(asked, any=(*asked.any, *groups))
 
 
 def programme_names() -> list[str]:

@@ -11,6 +11,7 @@ from .room import Opening, Room
 
 SHORTEST = 0.3
 MOST = 40
+_CURVE = math.cos(math.radians(30))  # walls that turn by less are chords of one curve
 _BEND = 0.035  # a jog or a curve within this of a straight line is one wall
 
 
@@ -23,6 +24,7 @@ class Walls:
     length: np.ndarray  # (W,)
     open: np.ndarray  # (W,), nothing to lean on
     corner: np.ndarray  # (W, 2): does a solid wall turn into the room at the start, at the end?
+    curved: np.ndarray  # (W,): is it one chord of a hollow curve, before which a wider piece may stand?
 
     def __len__(self) -> int:
         return len(self.length)
@@ -63,6 +65,7 @@ def _ring_walls(ring: shapely.LinearRing, open_sides: tuple[Opening, ...]) -> li
     alongs = steps / np.maximum(lengths, 1e-9)[:, None]
     following = np.roll(alongs, -1, 0)
     turns_in = alongs[:, 0] * following[:, 1] - alongs[:, 1] * following[:, 0] > 0.02
+    curves = turns_in & ((alongs * following).sum(1) > _CURVE)
     rows = []
     for i, (start, along, length) in enumerate(zip(corners, alongs, lengths, strict=False)):
         inward = np.array([-along[1], along[0]])
@@ -70,7 +73,8 @@ def _ring_walls(ring: shapely.LinearRing, open_sides: tuple[Opening, ...]) -> li
         bulge = v[(u > -1e-6) & (u < length + 1e-6) & (np.abs(v) <= _BEND)].max(initial=0.0)
         for low, high, is_open in _stretches(start, along, length, open_sides):
             corner = (low == 0 and turns_in[i - 1], high == length and turns_in[i])
-            rows.append((start + low * along + bulge * inward, along, high - low, is_open, corner))
+            curved = all(corner) and curves[i - 1] and curves[i]
+            rows.append((start + low * along + bulge * inward, along, high - low, is_open, corner, curved))
     return rows
 
 

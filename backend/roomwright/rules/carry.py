@@ -49,7 +49,9 @@ def carry(source: Room, target: Room, repair: Repair, writable: Callable[[Entity
     found = match(source, room)
     view = mirrored(source) if found.flipped else source
     pieces = [replace(found.frame.entity(e), guid=e.guid, label=e.label) for e in view.entities]
-    move = _Move(Site(found.frame.room(view)).holding(pieces), Site(room), found.overlap > 0.99, repair)
+    move = _Move(
+        Site(replace(found.frame.room(view), entities=tuple(pieces))), Site(room), found.overlap > 0.99, repair
+    )
     jobs = [move.job(ensemble, writable) for ensemble in ensembles(pieces)]
     # What still fits is placed before a repair can take its floor, but nothing before what matters more.
     for rank in (2, 1, 0):
@@ -171,8 +173,8 @@ class _Move:
 
     def _repairs(self, job: _Job) -> Iterator[tuple[Entity, ...]]:
         window = shapely.Point(job.meant[0].center).buffer(FARTHEST, cap_style="square")
-        site = self.target.holding(self.standing.near(shapely.get_coordinates(window)))
-        rooms = Parts(site).zones(window) if site.area > LARGE else [site.room]
+        parts = Parts(self.target, self.standing.near(shapely.get_coordinates(window)))
+        rooms = parts.zones(window) if self.target.area > LARGE else [parts.room]
         return (pieces for room in rooms for pieces in self.repair(room, job.pieces))
 
     def _pleases(self, job: _Job, option: Ensemble) -> bool:
@@ -183,15 +185,15 @@ class _Move:
         if crowding(option, standing) > crowding(job.pieces, job.others) + 0.15:
             return False
         arrived = {e.category for e in standing}  # only these kinds can matter yet
-        before = Floor.on(self.source.holding([e for e in job.others if e.category in arrived]))
+        before = Floor.on(self.source, [e for e in job.others if e.category in arrived])
         was = liking(Spots.of(before, item, job.main))[0]
-        now = liking(Spots.of(Floor.on(self.target.holding(standing)), item, option[0]))[0]
+        now = liking(Spots.of(Floor.on(self.target, standing), item, option[0]))[0]
         return bool(now > was - DISAPPOINTING * (1 + (is_major(job.main) and option is job.meant)))
 
     def _hindrances(self, job: _Job, option: Ensemble) -> Causes:
         """Why each piece that stands worse than it did, or than the standards ask, does so."""
         causes, standing = {}, self.standing.around(option)
-        floor = Floor.on(self.target.holding(standing)) if self.strict else None
+        floor = Floor.on(self.target, standing) if self.strict else None
         for i in job.wanted:
             worse = (now := strain(option[i], self.target, standing)) > LEEWAY
             if worse.any() and (worse := now > strain(job.pieces[i], self.source, job.others) + LEEWAY).any():

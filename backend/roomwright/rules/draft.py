@@ -35,7 +35,7 @@ class Draft:
     @staticmethod
     def of(room: Room, programme: Programme, cramped: bool = False) -> "Draft":
         """What the room's own furniture already provides is left as its owner chose it."""
-        floor = completed(Floor.on(Site(room, cramped)), programme)
+        floor = completed(Floor.on(Site(room, cramped), room.entities), programme)
         counts = programme.counts(floor.entities)
         waiting = (
             i

@@ -17,7 +17,7 @@ BOWL_DEPTH = 0.2
 
 def completed(floor: Floor, programme: Programme) -> Floor:
     """Only with kinds of piece that the room's owner has not chosen at all."""
-    hosts = floor.site.room.entities
+    hosts = floor.existing
     wanted = {name for want in programme.wants if not want.count(hosts) for name in want.met_by} - programme.banned
     unwanted = programme.banned | {e.category for e in hosts} | {name for name, item in items().items() if item.decor}
     for host in hosts:

@@ -24,6 +24,7 @@ Extra = tuple[Entity, float]  # an optional companion, and its worth
 @dataclass(frozen=True, eq=False)
 class Floor:
     site: Site
+    existing: tuple[Entity, ...]  # the furniture that was there
     blockers: Blockers
     paths: Paths
     bodies: np.ndarray  # (n, 4, 2): furniture that stands in the way
@@ -33,24 +34,26 @@ class Floor:
 
     @staticmethod
     def of(room: Room) -> "Floor":
-        return Floor.on(Site(room))
+        return Floor.on(Site(room), room.entities)
 
     @staticmethod
-    def on(site: Site) -> "Floor":
-        """With the furniture that is there. What of it can be reached now must stay so."""
-        claims = [(e, own_claim(e)) for e in site.room.entities if e.top > FLAT]
-        paths = Paths.among(site, site.room.entities)
+    def on(site: Site, existing: Sequence[Entity]) -> "Floor":
+        """What of the furniture can be reached now must stay so."""
+        claims = [(e, own_claim(e)) for e in existing if e.top > FLAT]
+        paths = Paths.among(site, existing)
         targets = [target for piece, claim in claims for target in targets_of(piece, claim)]
         paths = replace(paths, targets=tuple(np.array(targets, object)[paths.reached(targets)]))
         rows = [row for piece, claim in claims for row in (_solid(piece), _kept_clear(quads_at(piece, claim.clear)))]
-        floor = Floor(site, site.blockers.plus(rows), paths, _quads([e for e in site.room.entities if stands(e)]))
+        floor = Floor(
+            site, tuple(existing), site.blockers.plus(rows), paths, _quads([e for e in existing if stands(e)])
+        )
         for piece, claim in claims:
             floor = floor.with_one_side(piece, claim) or floor
         return floor
 
     @property
     def entities(self) -> tuple[Entity, ...]:
-        return self.site.room.entities + self.pieces
+        return self.existing + self.pieces
 
     @cached_property
     def runs(self) -> list[Entity]:
@@ -59,7 +62,7 @@ class Floor:
     @cached_property
     def units(self) -> list[Entity]:
         """The kitchen that was there before."""
-        return [e for e in self.site.room.entities if e.category in CASEWORK]
+        return [e for e in self.existing if e.category in CASEWORK]
 
     @cached_property
     def surroundings(self) -> np.ndarray:
@@ -68,7 +71,7 @@ class Floor:
 
     def family(self, name: str) -> list[Entity]:
         """The pieces of a family, a group counting as one."""
-        return [e for e in self.site.room.entities + self.anchors if item_of(e.category).family == name]
+        return [e for e in self.existing + self.anchors if item_of(e.category).family == name]
 
     def fit(self, pieces: Sequence[Entity], passes: int = 0) -> np.ndarray:
         """Which of these pieces, each taken by itself, keep clear of all but the layers in `passes`?"""

@@ -30,10 +30,10 @@ def along_guides(floor: Floor, item: Item) -> np.ndarray:
 
 
 def wall_offsets(floor: Floor, item: Item) -> tuple[float, ...]:
-    """A loose piece stands off its wall only to clear something on it, such as a mirror or a radiator."""
-    room = floor.site.room
-    hung = [e for e in room.entities if e.z > 0 and e.size[1] < LEAN]
-    return (0.0, 0.04, 0.125, 0.25) if (room.obstacles or hung) and not item.casework and not item.fitted else (0.0,)
+    """A loose piece stands off its wall only before a curve, or to clear something such as a mirror or a radiator."""
+    site, loose = floor.site, not item.casework and not item.fitted
+    uneven = site.obstacles or site.walls.curved.any() or any(e.z > 0 and e.size[1] < LEAN for e in floor.existing)
+    return (0.0, 0.04, 0.125, 0.25) if loose and uneven else (0.0,)
 
 
 def offset_guides(floor: Floor, item: Item, size: int) -> np.ndarray:

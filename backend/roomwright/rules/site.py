@@ -1,8 +1,6 @@
 """What never changes while a room is furnished: its fabric, and the floor that doors and windows keep free."""
 
 from collections.abc import Iterator, Sequence
-from copy import copy
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -44,12 +42,6 @@ class Site:
                 *map(self._window_zone, room.windows, self.sills),
             ]
         )
-
-    def holding(self, pieces: Sequence[Entity]) -> "Site":
-        """The same room with other furniture."""
-        site = copy(self)
-        site.room = replace(self.room, entities=tuple(pieces))
-        return site
 
     def before(self, opening: Opening, depth: float, margin: float = 0.0) -> np.ndarray:
         """The floor in front of an opening, (4, 2)."""

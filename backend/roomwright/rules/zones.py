@@ -1,6 +1,7 @@
 """Parts of a room that are laid out one by one: the zones of a large room, and stalls that the model already has."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -10,7 +11,7 @@ import shapely
 from shapely.geometry.polygon import orient
 
 from ..rooms.frame import ring_of
-from ..rooms.room import Obstacle, Opening, Room
+from ..rooms.room import Entity, Obstacle, Opening, Room
 from ..rooms.standards import rules
 from .geometry import segments_of
 from .groups import STANDING
@@ -27,8 +28,8 @@ _OPENINGS = ("doors", "windows", "open_sides", "wet_walls")
 class Parts:
     """Cuts parts out of one room, each with what lies in it."""
 
-    def __init__(self, site: Site) -> None:
-        self.site, self.room = site, site.room
+    def __init__(self, site: Site, pieces: Sequence[Entity]) -> None:
+        self.site, self.room = site, replace(site.room, entities=tuple(pieces))
         self.aisle = max(LEAST_AISLE, rules().path + 0.1)
         self._walls = site.shape.boundary.buffer(0.01)
         lines = {name: shapely.linestrings(segments(getattr(self.room, name))) for name in _OPENINGS}
@@ -67,9 +68,9 @@ class Parts:
         )
 
 
-def zones_of(site: Site, most_area: float) -> list[Room]:
+def zones_of(site: Site, pieces: Sequence[Entity], most_area: float) -> list[Room]:
     """A grid over a room in its own frame. Aisles run beside rows of columns, so that like bays get like layouts."""
-    parts, (x0, y0, x1, y1) = Parts(site), site.shape.bounds
+    parts, (x0, y0, x1, y1) = Parts(site, pieces), site.shape.bounds
     posts = [o.shape for o in site.room.obstacles if o.kind == "column"] + list(site.shape.interiors)
     beside = shapely.bounds(np.array(posts, object))[:, 2:] + parts.aisle / 2
     ys = _cuts(y0, y1, beside[:, 1], 1.15 * most_area**0.5)
@@ -103,7 +104,7 @@ def stalls_of(room: Room) -> list[Room]:
     if not ways or not partitions:
         return []
     floor = (room.shape - shapely.union_all(partitions)).buffer(-0.1, join_style="mitre")
-    parts, stalls = Parts(Site(room)), []
+    parts, stalls = Parts(Site(room), room.entities), []
     for pocket in sorted(shapely.get_parts(floor), key=lambda part: -part.area)[1:]:
         shape = orient(pocket.buffer(0.1, join_style="mitre").simplify(0.001))
         crossings = shapely.intersection(shapely.linestrings(segments_of(shape))[:, None], ways).ravel()

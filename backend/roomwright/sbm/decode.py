@@ -250,7 +250,7 @@ def _turns(item: Item) -> np.ndarray:
 @lru_cache(maxsize=64)
 def _allowed(walls: Walls, item: Item, sizes: tuple[int, ...]) -> np.ndarray:
     """Which walls, sizes and turns are possible at all, flat."""
-    long_enough = walls.length[:, None, None] >= item.extents[:, [0, 1, 0, 1]] - LEAN
+    long_enough = np.where(walls.curved, np.inf, walls.length)[:, None, None] >= item.extents[:, [0, 1, 0, 1]] - LEAN
     allowed = ~walls.open[:, None, None] & long_enough & _turns(item)
     allowed[..., 0] |= "free" in item.stands
     return (allowed & np.array([size in sizes for size in range(len(item.sizes))])[:, None]).ravel()

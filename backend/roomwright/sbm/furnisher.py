@@ -62,7 +62,7 @@ class Furnisher:
         floor = completed(Floor.of(room), programme)
         pieces, score, doubt = list(floor.pieces), 0.0, 0.0
         found = counts = np.array(programme.counts(floor.entities), int)
-        for zone in zones_of(floor.site.holding(floor.entities), programme.zone_area):
+        for zone in zones_of(floor.site, floor.entities, programme.zone_area):
             layout = self._part(zone, programme.for_zone(zone, room.area, found, counts), seed, ZONE)
             pieces += layout.entities
             counts = counts + programme.counts(layout.entities)
