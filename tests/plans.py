@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from itertools import combinations
 
 import numpy as np
 import shapely
@@ -41,6 +40,8 @@ def moved(room, dx, dy, angle):
     return replace(
         room,
         polygon=tuple(map(point, room.polygon[1:] + room.polygon[:1])),
+        holes=tuple(tuple(map(point, hole)) for hole in room.holes),
+        wet_walls=openings(room.wet_walls),
         doors=openings(room.doors),
         windows=openings(room.windows),
         open_sides=openings(room.open_sides),
@@ -65,8 +66,9 @@ def _nests(a, b):
 def faults(room):
     """What anyone would object to in a furnished room."""
     found, ours = [], [e for e in room.entities if e.ours]
+    floor = room.shape.buffer(0.01)
     for e in ours:
-        if (e.footprint - room.shape.buffer(0.01)).area > 1e-4:
+        if (e.footprint - floor).area > 1e-4:
             found.append(f"{e.category} is outside")
         for door in room.doors:
             zone = shapely.LineString([door.a, door.b]).buffer(0.55, cap_style="flat").buffer(-0.08)
@@ -79,8 +81,10 @@ def faults(room):
                 and (shapely.Polygon(o.polygon) & e.footprint).area > 0.01
             ):
                 found.append(f"{e.category} hits the {o.kind}")
-    for a, b in combinations(room.entities, 2):
-        level = min(a.top, b.top) - max(a.z, b.z) > 0.02 and (a.ours or b.ours)
+    footprints = np.array([e.footprint for e in room.entities], object)
+    for i, j in shapely.STRtree(footprints).query(footprints).T:
+        a, b = room.entities[i], room.entities[j]
+        level = i < j and min(a.top, b.top) - max(a.z, b.z) > 0.02 and (a.ours or b.ours)
         if level and (a.footprint & b.footprint).area > 0.01 and not (_nests(a, b) or _nests(b, a)):
             found.append(f"{a.category} hits {b.category}")
     return found

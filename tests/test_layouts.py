@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 import shapely
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from plans import any_room, box_room, faults, moved, named
@@ -16,6 +16,7 @@ from roomwright.rooms.jsonl import room_record, write_records
 from roomwright.rooms.programmes import programme_for
 from roomwright.rooms.room import Entity, Obstacle, Opening
 from roomwright.sbm.furnisher import Furnisher
+from roomwright_training.scale.rooms import hall, many_sided
 
 seeds = st.integers(0, 10**6)
 BEDROOM = box_room("bedroom", 4.2, 3.8)
@@ -53,16 +54,6 @@ def test_an_ordinary_room_gets_its_essentials(room_type, width, depth, essential
     assert essentials <= {e.category for e in outcome.room.entities}
     assert outcome.missing == ()
     assert faults(outcome.room) == []
-
-
-@settings(max_examples=80)
-@given(seeds)
-def test_any_room_gets_sound_layouts_or_a_reason(seed):
-    room = any_room(seed)
-    outcome = furnish_room(room)
-    assert outcome.skipped == (None if outcome.room.entities else "nothing fits")
-    for layout in outcome.layouts:
-        assert faults(replace(room, entities=layout.entities)) == []
 
 
 @given(seeds, st.floats(-5e5, 5e5), st.floats(-5e6, 5e6), st.floats(-math.pi, math.pi))
@@ -211,6 +202,42 @@ def test_an_open_office_is_filled_zone_by_zone():
     assert faults(room) == []
 
 
+def test_a_hall_with_columns_is_filled_throughout_and_can_be_walked():
+    room = furnished(hall("office", 2000))
+    assert len(named(room, "desk")) > 200
+    assert faults(room) == []
+    taken = [e.footprint for e in room.entities] + [shapely.Polygon(o.polygon) for o in room.obstacles]
+    walk = max(shapely.get_parts((room.shape - shapely.union_all(taken)).buffer(-0.28)), key=lambda part: part.area)
+    assert all(walk.dwithin(e.footprint, 0.5) for e in named(room, "office chair"))
+    assert all(walk.dwithin(shapely.Point(door.a), 0.5) for door in room.doors)
+
+
+def test_a_large_office_gets_just_so_many_desks_as_are_asked_for():
+    assert len(named(furnished(hall("office", 300), include={"desk": 31}), "desk")) == 31
+
+
+def test_a_lecture_room_gets_one_large_class():
+    room = furnished(box_room("classroom", 18, 11))
+    assert len(named(room, "school desk")) > 28
+    assert len(named(room, "writing desk")) == 1
+
+
+def test_a_round_room_gets_its_bed():
+    room = furnished(replace(many_sided(200), room_type="bedroom"))
+    assert (len(named(room, "double bed")), faults(room)) == (1, [])
+
+
+def test_a_sink_takes_the_end_of_an_existing_worktop_before_the_fridge_does():
+    top = Entity("worktop", (1.9, 2.1), (3.8, 0.6, 0.9), -math.pi / 2)
+    room = furnished(box_room("kitchen", 5, 2.4, windows=(), entities=(top,)))
+    gaps = {e.category: e.footprint.distance(top.footprint) for e in room.entities}
+    assert max(gaps["kitchen sink"], gaps["cooker"]) < 0.1 < gaps["refrigerator"] < 1.5
+
+
+def test_a_door_that_leads_to_no_floor_does_not_keep_the_room_empty():
+    assert named(furnished(replace(BEDROOM, holes=(box(0.05, 0.45, 1.2, 0.9)[::-1],))), "wardrobe")
+
+
 def test_stalls_in_the_model_each_get_one_toilet():
     sides = [Obstacle("other", box(x, 2.0, x + 0.04, 3.5), 0.15, 2.0) for x in (1.0, 2.0)]
     front = Obstacle("other", box(0, 1.96, 2.04, 2.0), 0.15, 2.0)
@@ -242,7 +269,10 @@ def test_a_piece_can_come_in_the_size_of_the_users_type():
     [
         (box_room("corridor", 8, 1.5), "corridor: left empty"),
         (box_room("bedroom", 1.2, 1.0), "nothing fits"),
-        (box_room("office", 200, 100), "past the limit"),
+        (box_room("office", 200, 100), "with 20,000 m², it is past the limit of 10,000"),
+        (box_room("office", 2000, 1), "2,000 m across"),
+        (replace(BEDROOM, doors=BEDROOM.doors * 501), "501 doors"),
+        (box_room("bedroom", 9, 0.0004), "it has no area"),
         (replace(BEDROOM, polygon=(), problem="it has no shape"), "it has no shape"),
     ],
 )

@@ -1,3 +1,6 @@
+from collections import Counter
+from unicodedata import normalize
+
 import pytest
 
 from roomwright.files import read_asset
@@ -18,12 +21,13 @@ NAMES = {
     "toilet": ["Gäste-WC", "W.C.", "Half bath", "Water closet", "トイレ"],
     "public toilet": ["WC Damen", "MENS RR", "女子トイレ"],
     "office": ["Gruppenbüro 4", "Office_02", "办公室"],
-    "study": ["Home office"],
+    "study": ["Home office", "ÇALIŞMA ODASI", "서재"],
+    "dining room": ["ΤΡΑΠΕΖΑΡΙΑ", "Eßzimmer", "Ｄｉｎｉｎｇ"],
     "break room": ["Teeküche"],
     "meeting room": ["S-1 CONF. RM", "Sala de reuniones", "会議室"],
     "storage": ["Office storage", "Lager2"],
     "corridor": ["Office corridor", "Hall", "Elevator lobby"],
-    "entrance hall": ["Entrance Hall", "Прихожая"],
+    "entrance hall": ["Entrance Hall", "Прихожая", "GİRİŞ", "Είσοδος"],
     "classroom": ["Seminarraum Groß"],
     "outdoor": ["Bedroom balcony", "Roof"],
     None: ["", "Room", "Комната", "A103", "Embedded", "*", "Badminton"],
@@ -33,6 +37,12 @@ NAMES = {
 @pytest.mark.parametrize("kind", NAMES)
 def test_room_names(kind):
     assert {name: type_from_name(name) for name in NAMES[kind]} == dict.fromkeys(NAMES[kind], kind)
+
+
+def test_every_term_means_the_same_in_capitals_and_with_its_accents_apart():
+    for terms in read_asset("room_names.toml")["names"].values():
+        for term in terms.replace("*", "").split(","):
+            assert type_from_name(term) == type_from_name(term.upper()) == type_from_name(normalize("NFD", term)), term
 
 
 def test_the_lists_name_only_what_exists():
@@ -94,6 +104,21 @@ def test_a_nameless_home_gets_what_a_home_needs():
     typed = type_rooms([room(*plan, storey_guid="ground") for plan in plans])
     kinds = ["bedroom", "living room", "bedroom", "bathroom", "toilet", "corridor", "kitchen"]
     assert [r.room_type for r in typed] == kinds
+
+
+def test_each_flat_of_a_nameless_block_is_a_home_of_its_own():
+    def space(x0, x1, y0, y1, *doors, lit=False):
+        windows = (Opening((x0 + 0.5, y1), (x0 + 1.5, y1)),) * lit
+        ways = tuple(Opening((x, y), (x + 0.8, y)) for x, y in doors)
+        return Room("", ((x0, y0), (x1, y0), (x1, y1), (x0, y1)), doors=ways, windows=windows, storey_guid="first")
+
+    rooms = [space(0, 42, -1.8, -0.2, *((x + 1, -0.2) for x in (0, 14, 28)))]
+    for x in (0, 14, 28):
+        spans = [(x, x + 5), (x + 5.1, x + 8.4), (x + 8.5, x + 11.5), (x + 11.6, x + 13.2)]
+        rooms += [space(x, x + 13.2, 0, 1.3, (x + 1, 0), *((a + 0.1, 1.3) for a, _ in spans))]
+        rooms += [space(a, b, 1.4, 5.4, (a + 0.1, 1.4), lit=True) for a, b in spans]
+    each = dict.fromkeys(["living room", "bedroom", "kitchen", "bathroom"], 3)
+    assert Counter(r.room_type for r in type_rooms(rooms)) == {"corridor": 4, **each}
 
 
 def test_the_building_colours_guesses_and_names():

@@ -11,6 +11,7 @@ from plans import any_room, box_room, faults, moved, named
 from roomwright import api
 from roomwright.rooms.frame import mirrored
 from roomwright.rooms.room import Entity, Opening
+from roomwright_training.scale.rooms import hall
 from small_hotel import small_hotel
 
 seeds = st.integers(0, 10**6)
@@ -86,6 +87,12 @@ def test_a_kitchen_that_does_not_fit_is_laid_out_anew():
     outcome = api.reuse_layout(giver, box_room("kitchen", 2.6, 2.6))
     assert "the kitchen was laid out anew" in outcome.remarks
     assert len(named(outcome.room, "kitchen sink", "cooker")) == 2
+
+
+def test_an_open_office_carries_over_to_a_larger_one():
+    giver = api.furnish_room(hall("office", 300)).room
+    room = api.reuse_layout(giver, hall("office", 330)).room
+    assert (len(named(room, "desk")), faults(room)) == (len(named(giver, "desk")), [])
 
 
 @pytest.fixture(params=["IFC2X3", "IFC4"])

@@ -16,7 +16,7 @@ from roomwright.rooms.room import Opening
 
 INCH = 0.0254
 BEDROOM = box_room("bedroom", 4.6, 4.2)
-FIRM = 'units = "mm" # Büro Müller\n[pieces."double bed"]\nsizes = [[1520, 2030, 900]]\n'
+FIRM = 'units = "MM" # Büro Müller\n[pieces."double bed"]\nsizes = [[1520, 2030, 900]]\n'
 
 
 def furnished(room, *standards):
@@ -51,10 +51,16 @@ def test_a_copy_of_a_preset_gives_the_presets_layouts_and_is_never_overwritten(p
     assert "exists already" in run("standards", "-o", tmp_path / "firm.toml")[2]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_a_firm_sets_a_size_in_its_own_units(encoding, firm):
     room = furnished(BEDROOM, firm(FIRM.replace("\n", "\r\n"), encoding)).room
     assert [bed.size for bed in named(room, "double bed")] == [(1.52, 2.03, 0.9)]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_a_file_that_is_not_utf_8_is_refused_as_such(encoding, firm):
+    with pytest.raises(InputError, match="is not UTF-8"):
+        furnished(BEDROOM, firm(FIRM, encoding))
 
 
 def test_an_edit_counts_at_once_and_only_where_the_file_is_named(firm):
@@ -113,6 +119,22 @@ def test_any_room_keeps_its_turning_circle_and_transfer_spaces_or_says_so(seed):
     assert faults(room) == []
     assert "turning circle" in outcome.missing or not free_floor(room).buffer(-0.73).is_empty
     assert all(has_transfer_space(room, bed, 1.2, 1.5) for bed in named(room, "double bed", "single bed"))
+
+
+def test_a_reused_layout_is_changed_to_meet_the_standards():
+    empty = box_room("bathroom", 3.2, 2.8)
+    giver = furnished(empty).room
+    assert not has_transfer_space(giver, *named(giver, "toilet"), 0.9, 0.6)
+    outcome = api.reuse_layout(giver, empty, api.Wishes(standards=["wheelchair"]))
+    assert has_transfer_space(outcome.room, *named(outcome.room, "toilet"), 0.9, 0.6)
+    assert not free_floor(outcome.room).buffer(-0.74).is_empty
+    assert outcome.remarks
+
+
+def test_only_the_default_standards_squeeze_a_toilet_into_one_square_metre():
+    room = box_room("toilet", 1.0, 1.0, doors=(Opening((0.05, 0), (0.7, 0), swing="out"),), windows=())
+    assert (len(named(furnished(room).room, "toilet")), faults(furnished(room).room)) == (1, [])
+    assert "toilet" in furnished(room, "us").missing
 
 
 def test_furnish_and_check_name_a_room_that_is_too_small_to_turn_in(run, tmp_path):

@@ -20,6 +20,23 @@ def test_rooms_are_found_by_name_number_or_id(name, found):
     assert list(Wishes(rooms=[name]).chosen(ROOMS)) == found
 
 
+@pytest.mark.parametrize(
+    ("name", "typed"),
+    [
+        ("Großraum", "GROSSRAUM"), ("Giriş", "GİRİŞ"), ("Yatak odası", "YATAK ODASI"), ("Κουζίνα", "ΚΟΥΖΙΝΑ"),
+        ("Séjour", "SEJOUR"), ("Спальня", "СПАЛЬНЯ"), ("Ｒｏｏｍ　１", "room 1"), ("リビング", "ﾘﾋﾞﾝｸﾞ"),
+        ("卧室", "卧室"),
+    ],
+)  # fmt: skip
+def test_a_name_may_be_typed_in_any_case_or_width(name, typed):
+    chosen = Wishes(rooms=[typed], types={typed: "ΓΡΑΦΕΙΟ"}).checked().chosen([*ROOMS, replace(ROOMS[0], name=name)])
+    assert {i: room.room_type for i, room in chosen.items()} == {3: "office"}
+
+
+def test_accents_tell_two_rooms_apart():
+    assert list(Wishes(rooms=["kuche"]).chosen([*ROOMS, replace(ROOMS[0], name="Kuche")])) == [3]
+
+
 @pytest.mark.parametrize("name", ["office", "Office", "Büro"])
 def test_a_given_type_overrides_the_rooms_own(name):
     room = Wishes(types={"A1": name}).checked().chosen(ROOMS)[0]
@@ -43,7 +60,7 @@ def test_a_family_is_excluded_but_for_what_is_asked_for():
     [
         (Wishes(seed=-1), "negative"),
         (Wishes(include={"wardrob": 1}), "did you mean wardrobe"),
-        (Wishes(include={"desk": 0}), "1 to 200"),
+        (Wishes(include={"desk": 0}), "1 to 2000"),
         (Wishes(include={"mirror": 1}), "only comes with another piece"),
         (Wishes(include={"sofa": 1}, exclude=["Sofa"]), "both asked for and excluded"),
         (Wishes(include={"sofa": 1}), "name the room"),

@@ -24,7 +24,7 @@ from .runs import Progress, Result, Run
 from .standards import read_standards, standards_files
 from .wishes import Wishes, one_room
 
-WORTH = 1.6  # of a displaced piece: above 1, so that the search gives it alternatives
+WORTH = 1.6  # of a displaced piece: above 1, which makes it a major want
 
 
 def reuse(

@@ -12,6 +12,7 @@ from .files import ASSETS, AnyPath, check_outputs, replacing
 from .rooms.standards import SHIPPED, Standards
 
 PRESETS = ("metric", "us", "wheelchair")
+FIXED = ("ifc", "family", "stands", "casework", "fitted", "hole", "passable", "decor", "sole", "reach", "with")
 LARGEST = 2**20  # bytes
 
 
@@ -38,11 +39,11 @@ def copy_standards(preset: str, target: AnyPath) -> None:
 
 
 def _shipped() -> str:
-    """The three shipped files as one, without the keys that say what a piece is."""
+    """The three shipped files as one, without the `FIXED` keys, which say what a piece is."""
     rules, pieces, programmes = (
         (ASSETS / f"{name}.toml").read_text("utf-8") for name in ("rules", "catalogue", "programmes")
     )
-    pieces = re.sub(r"(?m)^(ifc|family|stands|casework|fitted|hole|passable|decor|reach|with) = .*\n", "", pieces)
+    pieces = re.sub(rf"(?m)^({'|'.join(FIXED)}) = .*\n", "", pieces)
     tables = (re.sub(r"(?m)^\[", f"[{part}.", text) for part, text in (("pieces", pieces), ("programmes", programmes)))
     return "\n".join(['units = "m"\n\n[rules]', rules, *tables])
 
@@ -51,11 +52,11 @@ def _text(path: Path) -> str:
     try:
         if path.stat().st_size > LARGEST:
             raise InputError(f"{path} is larger than the 1 MB that a standards file may be")
-        data = path.read_bytes()
+        return path.read_text(encoding="utf-8-sig")
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}; the presets are {', '.join(PRESETS)}") from error
-    # Notepad also saves UTF-16 and ANSI. Every key is ASCII, so only a comment can suffer.
-    return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace")
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not UTF-8 text, as TOML must be; save it with that encoding") from error
 
 
 @lru_cache(maxsize=8)

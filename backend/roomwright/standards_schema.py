@@ -6,12 +6,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 
+from .rooms.catalogue import LONGEST
 from .rooms.naming import ROOM_TYPES
 from .rooms.standards import SHIPPED, Standards, Table
 from .rules.likes import LIKES
 
 UNITS = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254, "ft": 0.3048}
-LONGEST = 20.0  # m
 
 
 def _hint(name: object, known: Iterable[str]) -> str:
@@ -82,6 +82,7 @@ class Rules(Part):
     least_door: Width = 0
     latch: Annotated[Number, _metres(0, 3.0)] = 0
     turning_circle: Annotated[Number, _metres(0, 3.0)] = 0
+    squeeze: Annotated[Number, Field(ge=0.5, le=1)] = 1
     kitchen_units: list[Annotated[Number, _metres(0.1, 1.5)]] = Field(default=[], min_length=1)
 
 
@@ -154,9 +155,9 @@ _KEYS = {field.alias or name for part in Part.__subclasses__() for name, field i
 
 def checked(table: Table, before: Standards) -> Table:
     """The changes that a file makes to the standards before it. Raises ValueError."""
-    units = table.get("units", "m")
+    units = str(table.get("units", "m")).strip().lower()
     try:
-        file = File.model_validate(table, context=units if units in list(UNITS) else "m")
+        file = File.model_validate(table | {"units": units}, context=units if units in UNITS else "m")
     except ValidationError as error:
         raise ValueError(_worded(error.errors()[0])) from error
     changes = file.model_dump(by_alias=True, exclude_unset=True)

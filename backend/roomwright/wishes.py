@@ -5,12 +5,14 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from itertools import chain
 
 from .errors import InputError
 from .files import AnyPath
-from .rooms.catalogue import catalogue, items, resized
+from .rooms.catalogue import LONGEST, catalogue, items, resized
 from .rooms.likeness import Filter
-from .rooms.naming import ROOM_TYPES, type_from_name
+from .rooms.naming import ROOM_TYPES, type_from_name, unaccented
 from .rooms.programmes import Programme, programme_for
 from .rooms.room import Room, Size
 from .rooms.standards import following
@@ -43,11 +45,12 @@ class Wishes:
         if self.seed < 0:
             raise InputError("the seed must not be negative")
         read_standards(self.standards)
-        families: dict[str, list[str]] = {name: [name] for name in items()}
-        for item in items().values():
-            families.setdefault(item.family, []).append(item.name)
+        include, types = self._included(), {room: _room_type(name) for room, name in self.types.items()}
+        exclude = [name for name in self._excluded() if name not in include]
+        return replace(self, include=include, exclude=exclude, types=types, sizes=self._sizes())
+
+    def _included(self) -> dict[str, int]:
         include = {_known(name, items(), "piece"): count for name, count in self.include.items()}
-        exclude = sorted({piece for name in self.exclude for piece in families[_known(name, families, "piece")]})
         for name, count in include.items():
             if not items()[name].stands:
                 raise InputError(f"a {name} only comes with another piece; ask for that one")
@@ -55,14 +58,19 @@ class Wishes:
                 raise InputError(f"ask for 1 to {MOST_OF_A_PIECE} of {name}, not {count}")
             if name in map(_plain, self.exclude):
                 raise InputError(f"{name} is both asked for and excluded")
+        return include
+
+    def _excluded(self) -> list[str]:
+        kinds = {item.name: (item.name, item.family) for item in items().values()}
+        named = {_known(name, chain(*kinds.values()), "piece") for name in self.exclude}
+        return sorted(name for name, kind in kinds.items() if named.intersection(kind))
+
+    def _sizes(self) -> dict[str, Size]:
         sizes = {_known(name, catalogue(), "piece"): size for name, size in self.sizes.items()}
         for name, size in sizes.items():
-            if len(size) != 3 or not all(0 < side <= 20 for side in size):
-                raise InputError(f"a {name}'s size must be three lengths in metres, up to 20 each, not {size}")
-        types = {room: _room_type(name) for room, name in self.types.items()}
-        return replace(
-            self, include=include, exclude=[e for e in exclude if e not in include], types=types, sizes=sizes
-        )
+            if len(size) != 3 or not all(0 < side <= LONGEST for side in size):
+                raise InputError(f"a {name}'s size must be three lengths in metres, up to {LONGEST} each, not {size}")
+        return sizes
 
     def chosen(self, rooms: Sequence[Room]) -> dict[int, Room]:
         """The rooms to work on, by index, with the types that were given."""
@@ -101,12 +109,17 @@ def one_room(name: str, rooms: Sequence[Room]) -> int:
     return first
 
 
+@lru_cache(maxsize=2**14)
 def _plain(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("_", " ").split())
 
 
+def _without_accents(text: str) -> str:
+    return unaccented(_plain(text))
+
+
 def _known(name: str, choices: Iterable[str], what: str) -> str:
-    plain, known = _plain(name), list(choices)
+    plain, known = _plain(name), list(dict.fromkeys(choices))
     for candidate in (plain, plain.removesuffix("s"), plain.removesuffix("es")):
         if candidate in known:
             return candidate
@@ -123,10 +136,9 @@ def _room_type(name: str) -> str:
 
 
 def _named(name: str, rooms: Sequence[Room]) -> list[int]:
-    plain = _plain(name)
-    found = [
-        i for i, r in enumerate(rooms) if name == r.id or (plain and plain in map(_plain, (r.name, r.number, r.title)))
-    ]
-    if not found:
-        raise InputError(f'there is no room "{name}"{_hint(plain, [_plain(r.title) for r in rooms])}')
-    return found
+    """Accents tell rooms apart only where one has the name with just those."""
+    for spelled in (_plain, _without_accents):
+        labels = ((i, room.id, map(spelled, (room.name, room.number, room.title))) for i, room in enumerate(rooms))
+        if found := [i for i, id_, names in labels if name == id_ or (spelled(name) and spelled(name) in names)]:
+            return found
+    raise InputError(f'there is no room "{name}"{_hint(_plain(name), [_plain(room.title) for room in rooms])}')

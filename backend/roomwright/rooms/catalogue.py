@@ -52,6 +52,7 @@ class Item:
     hole: Sequence[float] = ()
     passable: bool = False
     decor: bool = False
+    sole: bool = False
     headroom: float = 0.0
     reach: str = "front"
     clear: Clearance = Clearance()
@@ -85,6 +86,7 @@ class Item:
         )
 
 
+LONGEST = 20  # m; no side of a piece or of its clearance is longer
 CASEWORK = ("worktop", "base cabinet", "filler", "wall cabinet")  # what a kitchen run is made of
 RELATIONS = ("near", "away", "faces", "backs_on", "beside", "lines_up")
 

@@ -32,7 +32,7 @@ class Frame:
 
     def openings(self, openings: tuple[Opening, ...]) -> tuple[Opening, ...]:
         moved = (replace(o, a=self.point(o.a), b=self.point(o.b)) for o in openings)
-        return tuple(sorted(moved, key=lambda o: sorted((o.a, o.b))))
+        return tuple(sorted((o for o in moved if o.width), key=lambda o: sorted((o.a, o.b))))
 
     def entity(self, entity: Entity) -> Entity:
         facing = round((entity.facing - self.angle + _NUDGE) % math.tau, 4)

@@ -4,32 +4,31 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-import shapely
-
-from .naming import names_a_basement, type_from_name
+from .homes import SAME_STOREY, Building, ground_of
+from .naming import type_from_name
 from .room import Room
-from .walls import inward_of
 
 _BEDROOMS = {"bedroom", "main bedroom", "single bedroom", "studio"}
 _LIVING = {"living room", "living dining", "open-plan living", "studio"}
 _COOKING = {"kitchen", "open-plan living", "studio"}
+_WAYS = {"corridor", "entrance hall", "stairs"}
 _WORK = {"office", "meeting room", "classroom", "public toilet", "break room"}
 
 
 def type_rooms(rooms: Sequence[Room]) -> list[Room]:
     """The rooms in order, each with a type. Those on a storey are taken as one building; others stand alone."""
     typed = [room if room.room_type else _stated(room) for room in rooms]
-    building = [i for i, room in enumerate(typed) if room.storey_guid and room.polygon]
-    alone = [[i] for i in sorted(set(range(len(typed))) - set(building))]
-    for group in (building, *alone):
-        together = [typed[i] for i in group]
-        guesses, home = _guesses(together), _is_home(together)
+    together = [i for i, room in enumerate(typed) if room.storey_guid and room.polygon]
+    alone = [[i] for i in sorted(set(range(len(typed))) - set(together))]
+    for group in (together, *alone):
+        building = Building([typed[i] for i in group])
+        home = _is_home(building.rooms)
+        guesses = _guesses(building, home)
         for position, i in enumerate(group):
             if position in guesses:
                 typed[i] = replace(typed[i], room_type=guesses[position], type_source="guess")
             elif not rooms[i].room_type:
-                typed[i] = replace(typed[i], room_type=_in_context(typed[i], together, home))
+                typed[i] = replace(typed[i], room_type=_in_context(typed[i], building, home))
     return typed
 
 
@@ -69,20 +68,20 @@ def _by_contents(room: Room) -> str | None:
     return next((kind for kind, sign in signs if sign), None)
 
 
-def _in_context(room: Room, building: Sequence[Room], home: bool) -> str | None:
+def _in_context(room: Room, building: Building, home: bool) -> str | None:
     """A stated type, as the room's size and building bear it out."""
     match room.room_type:
         case "toilet" if room.area > 7 and not home:
             return "public toilet"
-        case "toilet" if room.area > 4.5 and home and not any(r.room_type == "bathroom" for r in building):
+        case "toilet" if room.area > 4.5 and home and "bathroom" not in building.types:
             return "bathroom"
         case "bathroom" if room.polygon and room.area < 2.2 and type_from_name(room.name) == "bathroom":
             return "bathroom" if any(e.category in ("bathtub", "shower") for e in room.entities) else "toilet"
-        case "office" if home and room.area < 20 and any(r.room_type in _BEDROOMS for r in building):
+        case "office" if home and room.area < 20 and building.types & _BEDROOMS:
             return "study"
         case "living room" if not home:
             return "waiting room"
-        case "entrance hall" if _stair_share(room) and len(building) > 1 and not _leads_out(room, building):
+        case "entrance hall" if _stair_share(room) and len(building.rooms) > 1 and not building.leads_out(room):
             return "corridor"
     return room.room_type
 
@@ -96,26 +95,27 @@ def _is_home(rooms: Sequence[Room]) -> bool:
     return sum(room.area for room in rooms if room.area > 70) <= 0.6 * sum(room.area for room in rooms)
 
 
-def _guesses(rooms: Sequence[Room]) -> dict[int, str]:
+def _guesses(building: Building, home: bool) -> dict[int, str]:
     """Types for those rooms that have none, by position."""
-    home = _is_home(rooms)
-    guesses = {i: _by_shape(room, rooms) for i, room in enumerate(rooms) if not room.room_type}
-    main = min((room.elevation for room in rooms if not names_a_basement(room.storey)), default=0.0)
-    free = [i for i, kind in guesses.items() if not kind]
-    free.sort(key=lambda i: (abs(rooms[i].elevation - main) > 1.0, -round(rooms[i].area, 2)))
-    taken = {(room.storey_guid, room.room_type) for room in rooms}
-    glazed = any(room.windows for room in rooms)
-    for i in free:
-        room = rooms[i]
-        lit = bool(room.windows) or not glazed
-        # Each storey may have its own bathroom and toilet.
-        known = {kind for storey, kind in taken if storey == room.storey_guid or kind not in ("bathroom", "toilet")}
-        guesses[i] = _in_a_home(room, lit, known, len(rooms) == 1) if home else _at_work(room, lit)
-        taken.add((room.storey_guid, guesses[i]))
+    rooms = building.rooms
+    guesses = {i: _by_shape(room, building) for i, room in enumerate(rooms) if not room.room_type}
+    free = {i for i, kind in guesses.items() if not kind}
+    if not home or not free:
+        return guesses | {i: _at_work(rooms[i], building.is_lit(rooms[i])) for i in free}
+    ways = {i for i, room in enumerate(rooms) if guesses.get(i, room.room_type) in _WAYS}
+    for members in building.homes(ways):
+        ground = ground_of([rooms[i] for i in members])
+        order = sorted((abs(rooms[i].elevation - ground) > SAME_STOREY, -round(rooms[i].area, 2), i) for i in members)
+        taken = {(rooms[i].storey_guid, rooms[i].room_type) for i in members}
+        for i, room in ((i, rooms[i]) for *_, i in order if i in free):
+            # Each storey may have its own bathroom and toilet.
+            had = {kind for storey, kind in taken if storey == room.storey_guid or kind not in ("bathroom", "toilet")}
+            guesses[i] = _in_a_home(room, building.is_lit(room), had, len(rooms) == 1)
+            taken.add((room.storey_guid, guesses[i]))
     return guesses
 
 
-def _by_shape(room: Room, building: Sequence[Room]) -> str:
+def _by_shape(room: Room, building: Building) -> str:
     """The type of a room that is not for staying in, or else ""."""
     if room.problem or not room.polygon or room.height < 1.9:
         return "other"
@@ -124,18 +124,22 @@ def _by_shape(room: Room, building: Sequence[Room]) -> str:
         return "stairs" if any(o.kind == "stair" for o in room.obstacles) else "corridor" if ways > 1 else "shaft"
     if room.height > 5.5 and room.area < 6:
         return "shaft"
-    if not ways and any(other.doors for other in building):
+    if not ways and building.has_doors:
         return "shaft" if room.area < 4 and not room.windows else "other"
-    if any(door.width > 2.3 and door.swing != "in" for door in room.doors) and len(room.windows) < 3 and room.area > 14:
-        wide = replace(room, doors=tuple(door for door in room.doors if door.width > 2.3))
-        if len(building) > 1 and _leads_out(wide, building):
-            return "garage"
+    if _is_garage(room, building):
+        return "garage"
     narrow = _wider_than(room, 1.9) < 0.4
     if (narrow and (ways > 2 or (ways == 2 and room.area > 6))) or (ways > 3 and room.area < 3 * ways):
-        return "entrance hall" if room.area < 12 and len(building) > 1 and _leads_out(room, building) else "corridor"
+        return "entrance hall" if room.area < 12 and building.leads_out(room) else "corridor"
     if room.area < 1.2 or _wider_than(room, 0.85) < 0.5:
         return "storage"
     return ""
+
+
+def _is_garage(room: Room, building: Building) -> bool:
+    wide = tuple(door for door in room.doors if door.width > 2.3)
+    fits_a_car = any(door.swing != "in" for door in wide) and room.area > 14
+    return fits_a_car and len(room.windows) < 3 and building.leads_out(replace(room, doors=wide))
 
 
 def _in_a_home(room: Room, lit: bool, taken: set[str | None], alone: bool) -> str:
@@ -168,13 +172,5 @@ def _wider_than(room: Room, width: float) -> float:
 
 
 def _stair_share(room: Room) -> float:
-    taken = sum(shapely.Polygon(o.polygon).area for o in room.obstacles if o.kind in ("stair", "void"))
+    taken = sum(o.shape.area for o in room.obstacles if o.kind in ("stair", "void"))
     return taken / room.area if room.area else 0.0
-
-
-def _leads_out(room: Room, building: Sequence[Room]) -> bool:
-    """Whether one of its doors opens on to what no rooms surround."""
-    floors = [r.shape.buffer(0.4, join_style="mitre") for r in building if abs(r.elevation - room.elevation) < 1.0]
-    indoors = shapely.polygons(shapely.get_exterior_ring(shapely.get_parts(shapely.union_all(floors))))
-    beyond = (np.add(door.a, door.b) / 2 - 0.7 * inward_of(door, room) for door in room.doors)
-    return any(not shapely.contains_xy(indoors, *spot).any() for spot in beyond)

@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import shapely
 
@@ -13,8 +13,8 @@ from ..errors import InputError
 from ..files import replacing
 from .catalogue import item_of, items
 from .frame import ring_of
-from .naming import ROOM_TYPES, category_from_name, type_from_name
-from .room import Entity, Obstacle, Opening, Point, Ring, Room
+from .naming import category_from_name, type_from_name
+from .room import Entity, Hinge, Obstacle, ObstacleKind, Opening, Point, Ring, Room, Swing
 
 Record = dict[str, Any]
 _LABELS = ("name", "number", "storey")
@@ -27,7 +27,7 @@ def read_records(path: Path) -> Iterator[tuple[Record, Room]]:
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
     except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 text") from error
+        raise InputError(f"{path} is not UTF-8 text; save it with that encoding") from error
     if not any(map(str.strip, lines)):
         raise InputError(f"{path} is empty")
     for number, line in enumerate(lines, 1):
@@ -35,7 +35,7 @@ def read_records(path: Path) -> Iterator[tuple[Record, Room]]:
             try:
                 record = json.loads(line)
             except json.JSONDecodeError as error:
-                raise InputError(f"{path}, line {number}, is not JSON: {error.msg}") from error
+                raise InputError(f"{path}, line {number}, is not JSON: {error.msg}; put one room on a line") from error
             if not isinstance(record, dict):
                 raise InputError(f"{path}, line {number}, is not a room: it must be a JSON object")
             yield record, room_from(record, number)
@@ -43,7 +43,7 @@ def read_records(path: Path) -> Iterator[tuple[Record, Room]]:
 
 def write_records(records: Iterable[Record], path: Path) -> None:
     with replacing(path) as scratch:
-        scratch.write_text("".join(map(to_line, records)), encoding="utf-8")
+        scratch.write_text("".join(map(to_line, records)), encoding="utf-8", errors="backslashreplace")
 
 
 def to_line(record: Record) -> str:
@@ -58,7 +58,7 @@ def room_from(record: Record, number: int) -> Room:
         return _room(named, record)
     except KeyError as error:
         return replace(named, problem=f"line {number} lacks the field {error}")
-    except (TypeError, ValueError, AttributeError) as error:
+    except (TypeError, ValueError, AttributeError, OverflowError) as error:
         return replace(named, problem=f"line {number} has a bad value: {error}")
 
 
@@ -70,7 +70,6 @@ def _room(named: Room, record: Record) -> Room:
     if not parts or not 0.95 * shape.area < parts[-1].area < 1.05 * shape.area:
         return replace(named, problem="its outline crosses itself or has no area")
     shape = shapely.geometry.polygon.orient(parts[-1])
-    given = record.get("room_type")
     return replace(
         named,
         polygon=ring_of(shape.exterior),
@@ -81,7 +80,7 @@ def _room(named: Room, record: Record) -> Room:
         wet_walls=_openings(record.get("wet_walls")),
         obstacles=tuple(map(_obstacle, record.get("obstacles") or ())),
         entities=tuple(map(_entity, record.get("entities") or ())),
-        room_type=given if given in ROOM_TYPES else type_from_name(given or ""),
+        room_type=type_from_name(record.get("room_type") or ""),
         type_source=record.get("type_source") or "given",
         elevation=_number(record.get("elevation") or 0),
         height=_number(record.get("height") or named.height),
@@ -103,24 +102,34 @@ def _ring(points: list) -> Ring:
     return tuple(map(_point, points))
 
 
+def _choice(record: Record, key: str, choices: tuple[str, ...]) -> Any:
+    if (word := record.get(key)) is not None and (word := str(word).strip().lower()) not in choices:
+        raise ValueError(f"a {key} is one of {', '.join(choices)}, not {record[key]!r}")
+    return word
+
+
+def _opening(record: Record) -> Opening:
+    sill = None if record.get("sill") is None else _number(record["sill"])
+    swing, hinge = _choice(record, "swing", get_args(Swing)), _choice(record, "hinge", get_args(Hinge))
+    return Opening(_point(record["a"]), _point(record["b"]), sill, swing, hinge)
+
+
 def _openings(records: list[Record] | None) -> tuple[Opening, ...]:
-    openings = []
-    for r in records or ():
-        if r.get("hinge") not in (None, "a", "b", "both"):
-            raise ValueError(f"a hinge is 'a', 'b' or 'both', not {r['hinge']!r}")
-        sill = None if r.get("sill") is None else _number(r["sill"])
-        openings.append(Opening(_point(r["a"]), _point(r["b"]), sill, r.get("swing"), r.get("hinge")))
-    return tuple(o for o in openings if o.width > 0.01)
+    return tuple(opening for opening in map(_opening, records or ()) if opening.width > 0.01)
 
 
 def _obstacle(record: Record) -> Obstacle:
-    bounds = {key: _number(record[key]) for key in ("bottom", "top") if key in record}
-    return Obstacle(record.get("kind", "other"), _ring(record["polygon"]), **bounds)
+    if len(ring := _ring(record["polygon"])) < 3:
+        raise ValueError("an obstacle needs three corners")
+    bounds = {key: _number(record[key]) for key in ("bottom", "top") if record.get(key) is not None}
+    return Obstacle(_choice(record, "kind", get_args(ObstacleKind)) or "other", ring, **bounds)
 
 
 def _entity(record: Record) -> Entity:
     name, (width, depth) = record["category"], _point(record["size"])
     height = next(iter(record["size"][2:]), None)
+    if min(width, depth, _number(height or 0)) < 0:
+        raise ValueError(f"a {name} cannot measure {record['size']}")
     category = name if name in items() else category_from_name(name, (width, depth, _number(height or 0.8)))
     item = item_of(category)
     facing = record.get("facing_inferred") if record.get("facing") is None else record["facing"]
@@ -130,7 +139,7 @@ def _entity(record: Record) -> Entity:
         (width, depth, _number(height or item.sizes[0][2])),
         _number(facing or 0),
         item.z if record.get("z") is None else _number(record["z"]),
-        tuple(map(tuple, record.get("cutouts") or ())),
+        tuple((*_point(hole), *_point(hole[2:])) for hole in record.get("cutouts") or ()),
         label=str(record.get("label") or name),
         ours=record.get("ours") is True,
     )

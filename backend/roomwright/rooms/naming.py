@@ -18,8 +18,9 @@ ROOM_TYPES = FURNISHED_TYPES + EMPTY_TYPES
 _ROOMS, _FURNITURE = "room_names.toml", "furniture_names.toml"
 _UNSPACED = re.compile("[\u3040-\u9fff]+")  # Japanese and Chinese
 _PLAIN = str.maketrans(
-    {"ø": "o", "æ": "a", "œ": "o", "ł": "l", "đ": "d"} | dict.fromkeys(map(chr, range(0x300, 0x370)))
+    {"ø": "o", "æ": "a", "œ": "o", "ł": "l", "đ": "d", "ı": "i"} | dict.fromkeys(map(chr, range(0x300, 0x370)))
 )
+_WITH = re.compile("(?i)[ _](?:with|w|and|for|mit|und|für|avec|et|con)[ _/-]")
 _PARTS = {"living dining": {"living room", "dining room"}, "open-plan living": {"living room", "kitchen"}}
 
 
@@ -78,9 +79,7 @@ def names_no_kind(text: str) -> bool:
 
 def category_from_words(text: str) -> str | None:
     """The category that a name states; OTHER for a known thing that the catalogue lacks."""
-    head = re.split(r"(?i)[ _](?:with|w|and|for|mit|und|für|avec|et|con)[ _/-]", text)[
-        0
-    ]  # a table with chairs is a table
+    head = _WITH.split(text)[0]  # a table with chairs is a table
     return next(iter(_meanings(head, _FURNITURE, "names") or _meanings(text, _FURNITURE, "names")), None)
 
 
@@ -110,10 +109,14 @@ def category_from_name(text: str, size: Size) -> str:
     return category
 
 
+def unaccented(text: str) -> str:
+    """In lower case and without accents, which capitals often drop."""
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFKD", text).casefold().translate(_PLAIN))
+
+
 def _fold(text: str) -> str:
-    """Lower-case words without accents, in which "Küche" and "KUECHE" are the same."""
-    text = unicodedata.normalize("NFKD", text.casefold()).translate(_PLAIN)
-    text = _UNSPACED.sub(r" \g<0> ", re.sub("(?<=[aou])e", "", unicodedata.normalize("NFC", text)))
+    """Only the words, in which "Küche" and "KUECHE" are the same."""
+    text = _UNSPACED.sub(r" \g<0> ", re.sub("(?<=[aou])e", "", unaccented(text)))
     return " ".join(re.findall(r"(?:[^\W\d_]|\*)+", text))
 
 

@@ -28,6 +28,11 @@ class Want:
         first_choice = [name for name in self.any if name not in self.last_resort]
         return " or ".join(first_choice) if first_choice and not self.exact else self.any[0]
 
+    @property
+    def is_major(self) -> bool:
+        """The search weighs whole layouts against one another up to the last such want, and then only fills in."""
+        return self.least > 0 or self.worth > 1
+
     @cached_property
     def placed(self) -> list[Item]:
         """Those of its pieces that the model places; the others come with a host."""
@@ -75,6 +80,10 @@ class Programme:
             for want, count in pairs
             if want.placed and count < want.least
         )
+
+    def afresh(self) -> "Programme":
+        """For other standards than those under which its wants have looked up their pieces."""
+        return replace(self, wants=tuple(map(replace, self.wants)))
 
     def for_zone(self, zone: Room, whole: float, found: Iterable[int], counts: Iterable[int]) -> "Programme":
         """What the next zone of a room of `whole` m² holds, given each want's count before the first zone and now.

@@ -11,9 +11,15 @@ import shapely
 Point = tuple[float, float]
 Ring = tuple[Point, ...]  # not closed: the first point is not repeated
 Size = tuple[float, float, float]  # width, depth, height
+Swing = Literal["in", "out", "none"]
+Hinge = Literal["a", "b", "both"]
+ObstacleKind = Literal["column", "stair", "ceiling", "void", "keep clear", "other"]
 
 OTHER = "other"  # the category of an existing piece that the catalogue does not know
-LIMITS = {"m²": 10_000, "corners": 2_000, "doors": 500, "windows": 2_000, "obstacles": 2_000, "pieces": 10_000}
+LIMITS = {
+    "m²": 10_000, "m across": 1_000, "corners": 2_000, "doors": 500, "windows": 2_000, "obstacles": 2_000,
+    "pieces": 10_000,
+}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -23,8 +29,8 @@ class Opening:
     a: Point
     b: Point
     sill: float | None = None  # windows; above the floor
-    swing: Literal["in", "out", "none"] | None = None  # doors; "none" slides or has no leaf, None is unknown
-    hinge: Literal["a", "b", "both"] | None = None
+    swing: Swing | None = None  # doors; "none" slides or has no leaf, None is unknown
+    hinge: Hinge | None = None
 
     @property
     def width(self) -> float:
@@ -39,14 +45,14 @@ class Obstacle:
     A "void" is a hole in the floor, and "keep clear" is floor to walk on but not to furnish.
     """
 
-    kind: Literal["column", "stair", "ceiling", "void", "keep clear", "other"]
+    kind: ObstacleKind
     polygon: Ring
     bottom: float = 0.0
     top: float = 10.0
 
     @cached_property
     def shape(self) -> shapely.Geometry:
-        return shapely.Polygon(self.polygon).buffer(0)
+        return shapely.make_valid(shapely.Polygon(self.polygon)).buffer(0)
 
     @property
     def on_floor(self) -> bool:
@@ -132,11 +138,12 @@ class Room:
     @property
     def unfit(self) -> str | None:
         """Why it cannot be worked on."""
-        if self.problem:
-            return self.problem
+        if self.problem or not self.area > 0.002 * self.shape.length:  # it is millimetres wide
+            return self.problem or "it has no area"
+        across = 2 * shapely.minimum_bounding_radius(self.shape.envelope)
         corners = sum(map(len, (self.polygon, *self.holes)))
         counts = map(len, (self.doors + self.open_sides, self.windows, self.obstacles, self.bare.entities))
-        for (what, most), size in zip(LIMITS.items(), (self.area, corners, *counts), strict=True):
+        for (what, most), size in zip(LIMITS.items(), (self.area, across, corners, *counts), strict=True):
             if size > most:
                 return f"with {size:,.0f} {what}, it is past the limit of {most:,}"
         return None

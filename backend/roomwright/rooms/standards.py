@@ -22,6 +22,7 @@ class Rules:
     least_door: float
     latch: float
     turning_circle: float
+    squeeze: float
     kitchen_units: list[float]
 
 
@@ -56,6 +57,14 @@ class Standards:
             entries = ({} if name in entries else {name: {}}) | entries
             entries[name] = entries[name] | entry
         return entries
+
+    @cached_property
+    def squeezed(self) -> "Standards":
+        """With the least room at doors, on paths and at a toilet cut down by the rule `squeeze`."""
+        rules, toilet = self.rules, self.pieces["toilet"]
+        least = {"least_door": rules.squeeze * rules.least_door, "least_path": rules.squeeze * rules.least_path}
+        tight = {side: rules.squeeze * length for side, length in toilet.get("tight", toilet["clear"]).items()}
+        return Standards((*self.changes, {"rules": least, "pieces": {"toilet": {"tight": tight}}}))
 
 
 SHIPPED = Standards()

@@ -49,9 +49,8 @@ def carry(source: Room, target: Room, repair: Repair, writable: Callable[[Entity
     found = match(source, room)
     view = mirrored(source) if found.flipped else source
     pieces = [replace(found.frame.entity(e), guid=e.guid, label=e.label) for e in view.entities]
-    move = _Move(
-        Site(replace(found.frame.room(view), entities=tuple(pieces))), Site(room), found.overlap > 0.99, repair
-    )
+    given = replace(found.frame.room(view), entities=tuple(pieces))
+    move = _Move(Site(given), Site(room), found.overlap > 0.99, repair)
     jobs = [move.job(ensemble, writable) for ensemble in ensembles(pieces)]
     # What still fits is placed before a repair can take its floor, but nothing before what matters more.
     for rank in (2, 1, 0):

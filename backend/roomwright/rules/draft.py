@@ -37,11 +37,10 @@ class Draft:
         """What the room's own furniture already provides is left as its owner chose it."""
         floor = completed(Floor.on(Site(room, cramped), room.entities), programme)
         counts = programme.counts(floor.entities)
-        waiting = (
-            i
-            for i, want in enumerate(programme.wants)
-            if want.placed and (want.exact or counts[i] < max(want.least, 1))
-        )
+        wants = programme.wants
+        waiting = [i for i, want in enumerate(wants) if want.placed and (want.exact or counts[i] < max(want.least, 1))]
+        if floor.units:  # the ends of an existing run go to what cannot do without them
+            waiting.sort(key=lambda i: not (wants[i].least and wants[i].placed[0].fitted == "in run"))
         return Draft(floor, programme, counts, tuple(waiting))
 
     @cached_property
@@ -77,9 +76,10 @@ class Draft:
         floor = self.floor.place(anchor, self.programme.banned)
         if floor is None:
             return None
-        points = self.points + liking + self.gain(index, item_of(anchor.category), anchor.size)
-        counts = self.programme.counts(floor.entities)
-        return replace(self, floor=floor, counts=counts, points=points, doubt=self.doubt + doubt)
+        item, counts = item_of(anchor.category), self.programme.counts(floor.entities)
+        points = self.points + liking + self.gain(index, item, anchor.size)
+        rest = self.without(index) if item.sole else self
+        return replace(rest, floor=floor, counts=counts, points=points, doubt=self.doubt + doubt)
 
     @cached_property
     def score(self) -> float:

@@ -17,6 +17,7 @@ from .paths import Paths, bars_the_way, stands, targets_of
 from .site import Site
 
 LEAN = 0.3  # a piece this near a wall still stands against it, past a pipe or a curve
+IN_LINE, CLOSE_BY = 0.3, 1.5  # from a kitchen that is there, to an appliance that completes it
 
 Extra = tuple[Entity, float]  # an optional companion, and its worth
 
@@ -44,9 +45,8 @@ class Floor:
         targets = [target for piece, claim in claims for target in targets_of(piece, claim)]
         paths = replace(paths, targets=tuple(np.array(targets, object)[paths.reached(targets)]))
         rows = [row for piece, claim in claims for row in (_solid(piece), _kept_clear(quads_at(piece, claim.clear)))]
-        floor = Floor(
-            site, tuple(existing), site.blockers.plus(rows), paths, _quads([e for e in existing if stands(e)])
-        )
+        bodies = _quads([piece for piece in existing if stands(piece)])
+        floor = Floor(site, tuple(existing), site.blockers.plus(rows), paths, bodies)
         for piece, claim in claims:
             floor = floor.with_one_side(piece, claim) or floor
         return floor

@@ -10,7 +10,7 @@ from ..rooms.catalogue import Item
 from ..rooms.room import Entity
 from ..rooms.walls import Walls
 from .blockers import STOPPED_BY, TOP, probes_of
-from .floor import LEAN, Floor
+from .floor import CLOSE_BY, LEAN, Floor
 from .geometry import gaps
 
 MOST_PAIRS = 50_000  # of a lane and a blocker in one pass, which bounds the memory that a many-sided room takes
@@ -70,6 +70,9 @@ def _spans(floor: Floor, item: Item, lanes: Lanes) -> Spans:
     else:
         low, high = _within_walls(walls, lanes, half)
         high[probes[:, 0, TOP] > site.room.height] = -np.inf
+    if item.fitted and floor.units and not floor.runs:
+        first, last = _by_units(floor.units, walls, lanes, half)
+        low, high = np.maximum(low, first), np.minimum(high, last)
     origin, along = lanes.origins(item, walls), walls.along[lanes.wall]
     lane, low, high = gaps(*floor.blockers.collisions(origin, along, probes), low, high)
     inside = shapely.contains_xy(site.shape, *(origin[lane] + along[lane] * ((low + high) / 2)[:, None]).T)
@@ -81,6 +84,14 @@ def _within_walls(walls: Walls, lanes: Lanes, half: np.ndarray) -> tuple[np.ndar
     leans = lanes.offset <= LEAN
     margin = np.where(leans[:, None] & ~walls.corner[lanes.wall], half[:, None], 0.0)
     return margin[:, 0], np.where(leans & walls.open[lanes.wall], -np.inf, walls.length[lanes.wall] - margin[:, 1])
+
+
+def _by_units(units: list[Entity], walls: Walls, lanes: Lanes, half: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """An appliance that completes an existing kitchen stays close by it."""
+    along, before = (a[lanes.wall] for a in walls.locate(np.concatenate([unit.corners for unit in units])))
+    near = np.abs(before) < CLOSE_BY + 2 * half[:, None]
+    first, last = along.min(1, where=near, initial=np.inf), along.max(1, where=near, initial=-np.inf)
+    return first - CLOSE_BY - half, last + CLOSE_BY + half
 
 
 def _within_runs(runs: list[Entity], walls: Walls, lanes: Lanes, half: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

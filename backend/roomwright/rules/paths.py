@@ -38,9 +38,9 @@ class Paths:
             parts, meets = _meeting(free, entrances)
             if (linked := meets.T @ meets).all():
                 break
-        # A low ceiling or a railing at the door is the building's matter, and no reason to leave the room empty.
-        cut_off = site.obstacles and not meets[_largest(parts)].any()
-        return Paths(half, free, entrances, linked, bool(site.entrances) and not cut_off, rules().turning_circle)
+        # A low ceiling, a railing or a narrow neck at the door is the building's matter, and no reason to give up.
+        entered = _leads_in(parts, meets) or (not site.obstacles and _leads_in(*_meeting(*site.walkable(half))))
+        return Paths(half, free, entrances, linked, entered, rules().turning_circle)
 
     @staticmethod
     def among(site: Site, pieces: Sequence[Entity]) -> "Paths":
@@ -101,6 +101,10 @@ def _meeting(free: shapely.Geometry, entrances: np.ndarray) -> tuple[np.ndarray,
     parts = shapely.get_parts(free)
     shapely.prepare(parts)
     return parts, shapely.intersects(parts[:, None], entrances)
+
+
+def _leads_in(parts: np.ndarray, meets: np.ndarray) -> bool:
+    return bool(meets[_largest(parts)].any())
 
 
 def _largest(parts: np.ndarray) -> np.ndarray:

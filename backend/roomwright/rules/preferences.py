@@ -4,11 +4,12 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import shapely
 
 from ..rooms.catalogue import item_of
 from ..rooms.room import Entity
 from .draft import ESSENTIAL
-from .floor import LEAN
+from .floor import CLOSE_BY, IN_LINE, LEAN
 from .geometry import distances, edges_of
 from .likes import LIKES, between
 from .spots import BEHIND, Spots
@@ -75,12 +76,8 @@ def _in_the_view(s: Spots) -> np.ndarray | float:
     if s.item.family in ("sofa", "tv stand") or not (sofas := s.floor.family("sofa")):
         return 0.0
     (width, depth, _), at = sofas[0].size, sofas[0].at
-    x, y = s.own(
-        np.array(
-            [at(side * (width / 2 - 0.25), -depth / 2 - ahead) for side in (-1, 0, 1) for ahead in (0.4, 1.0, 1.6)]
-        )
-    )
-    return _covers(s, x, y, 0.25).max(1)
+    view = [at(side * (width / 2 - 0.25), -depth / 2 - ahead) for side in (-1, 0, 1) for ahead in (0.4, 1.0, 1.6)]
+    return _covers(s, *s.own(np.array(view)), 0.25).max(1)
 
 
 def _askew(s: Spots) -> np.ndarray:
@@ -91,12 +88,14 @@ def _askew(s: Spots) -> np.ndarray:
 
 
 def _strays(s: Spots) -> np.ndarray | float:
-    """Appliances that complete an existing kitchen stand with it, or not at all."""
+    """Appliances that complete an existing kitchen stand in line with it, or else close by, or not at all."""
     if not s.item.fitted or s.floor.runs or not s.floor.units:
         return 0.0
-    kitchen = [e for e in s.floor.entities if e in s.floor.units or item_of(e.category).fitted]
-    gap = distances(s.center, edges_of(np.array([e.corners for e in kitchen]))).min(1) - s.x1
-    return np.where(gap > (0.3 if s.item.fitted == "in run" else 1.5), 2 * ESSENTIAL, 5 * gap.clip(0, 0.4))
+    units = shapely.geometrycollections([e.footprint for e in s.floor.units])
+    fitted = (e for e in s.floor.entities if item_of(e.category).fitted and units.dwithin(e.footprint, IN_LINE))
+    gap = distances(s.center, edges_of(np.array([e.corners for e in (*s.floor.units, *fitted)]))).min(1) - s.x1
+    apart = ESSENTIAL / 3 * (gap > IN_LINE) * (s.item.fitted == "in run")
+    return np.where(gap > CLOSE_BY, 2 * ESSENTIAL, apart + 5 * gap.clip(0, 0.4))
 
 
 def liking(s: Spots) -> np.ndarray:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..rooms.catalogue import Item, item_of
+from ..rooms.programmes import Want
 from ..rooms.room import Entity
 from .draft import Draft
 from .guides import stretched
@@ -45,7 +46,7 @@ Proposer = Callable[[list[Draft], int], Iterable[tuple[Draft, Places]]]  # for s
 def search(start: Draft, propose: Proposer, width: int, count: int) -> list[Draft]:
     """Up to `count` layouts that differ in their main pieces, the best first."""
     wants, todo = start.programme.wants, start.open
-    major = max((k + 1 for k, i in enumerate(todo) if wants[i].least or wants[i].worth > 1), default=0)
+    major = max((k + 1 for k, i in enumerate(todo) if wants[i].is_major), default=0)
     (mains,) = _grow([[start]], todo[:major], propose, width)
     done = _grow([[main] for main in distinct(mains, count)], todo[major:], propose, 1)
     return sorted((draft for (draft,) in done), key=_final_rank)
@@ -120,12 +121,22 @@ def _options(draft: Draft, index: int, places: Places, count: int) -> Iterator[O
 
 
 def persist(start: Draft, propose: Proposer, width: int, count: int) -> list[Draft]:
-    """`search`, and where that leaves out an essential piece, a wider one that begins with it, as in a small room."""
-    found = search(start, propose, width, count)
-    wants = start.programme.wants
+    """`search`, and a wider one if that leaves a piece with nothing to look at, or leaves out an essential one.
+
+    The latter begins with that piece, and takes the room for a small one.
+    """
+    found, wants = search(start, propose, width, count), start.programme.wants
     if found[0].lacking:
         first = [i for i in found[0].lacking if not item_of(wants[i].any[0]).fitted]
         start = Draft.of(start.floor.site.room, start.programme, cramped=True)
         reordered = replace(start, waiting=(*first, *(i for i in start.waiting if i not in first)))
         found += search(reordered, propose, 2 * width, count)
+    elif any(wants[i].is_major and not found[0].counts[i] and _is_faced(wants[i], found[0]) for i in start.open):
+        found += search(start, propose, 3 * width, count)
     return distinct(sorted(found, key=_final_rank), count)
+
+
+def _is_faced(want: Want, draft: Draft) -> bool:
+    """Would one of the draft's pieces like to face it, as a sofa does a TV?"""
+    relations = (relation for piece in draft.floor.anchors for relation in item_of(piece.category).relations)
+    return any(kind == "faces" and family in want.met_by for kind, family, _ in relations)

@@ -4,16 +4,15 @@ A call of a head costs hardly more for many rows than for one, so each head is c
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from ..rooms.catalogue import Item, item_of, stand_in
-from ..rooms.room import Entity
+from ..rooms.catalogue import Item, stand_in
 from ..rooms.walls import Walls
 from ..rules.draft import Draft
 from ..rules.floor import LEAN
@@ -38,14 +37,6 @@ class Round(NamedTuple):
 
 
 USUAL, THOROUGH = Round(3, 3), Round(60, 6)
-
-
-class Known(NamedTuple):
-    """A piece as the weights know it. One that is newer than they are is placed like another."""
-
-    name: str
-    category: int
-    sizes: list[int]  # for each of its own
 
 
 class Choices(NamedTuple):
@@ -84,10 +75,10 @@ class Decoder:
     def __init__(self, model: SBM, start: Draft, rng: np.random.Generator) -> None:
         self.model, self.rng, self.walls = model, rng, start.floor.site.walls
         self.context = Context(model, start.floor.site.room, start.programme.name)
-        self._trained = tuple(model.vocabulary.categories)
+        self._trained, self._category = tuple(model.vocabulary.categories), cache(model.vocabulary.category)
 
     def __call__(self, drafts: list[Draft], index: int) -> Iterator[tuple[Draft, Places]]:
-        layouts = list(map(self._anchors, drafts))
+        layouts = [draft.floor.anchors for draft in drafts]
         self.context.read(layouts)
         logits = self.model.heads.category(self.context.last(layouts)).double().numpy()
         asks = [ask for draft, row in zip(drafts, logits, strict=True) for ask in self._categories(draft, index, row)]
@@ -100,20 +91,11 @@ class Decoder:
             doubt = self.model.config.trust * (places.doubt - places.doubt.min() + ask.surprise - least)
             yield ask.draft, places._replace(doubt=MOST_DOUBT * np.tanh(doubt / MOST_DOUBT))
 
-    def _known(self, item: Item) -> Known:
-        return _known(item, self._trained)
-
-    def _anchors(self, draft: Draft) -> tuple[Entity, ...]:
-        return tuple(
-            e if e.category in self._trained else replace(e, category=self._known(item_of(e.category)).name)
-            for e in draft.floor.anchors
-        )
-
     def _categories(self, draft: Draft, index: int, logits: np.ndarray) -> Iterator[Ask]:
         """Passing on is masked while the want is essential, and where the model has not learned the want."""
         wants, items = draft.programme.wants, draft.programme.wants[index].placed
-        own = [self._known(item).category for item in items]
-        later = {self._known(item).category for i in draft.open for item in wants[i].placed} | {END}
+        own = [self._category(item.name) for item in items]
+        later = {self._category(item.name) for i in draft.open for item in wants[i].placed} | {END}
         new = np.array([item.name not in self._trained for item in items])
         insists = index in draft.lacking or draft.programme.own or new.any()
         allowed = logits[[*own, *(() if insists else sorted(later - {*own}))]]
@@ -149,13 +131,14 @@ class Decoder:
         return self._along(stretches) if stretches else {}
 
     def _walls(self, asks: list[Ask]) -> None:
-        heads, layouts = self.model.heads, [self._anchors(ask.draft) for ask in asks]
-        categories = torch.tensor([self._known(ask.item).category for ask in asks])
+        heads, layouts = self.model.heads, [ask.draft.floor.anchors for ask in asks]
+        categories = torch.tensor([self._category(ask.item.name) for ask in asks])
         queries, seen = heads.ask(self.context.last(layouts), categories), self.context.seen_by(layouts)
         wall, size, turn = (x.log_softmax(-1).numpy() for x in heads.walls(queries, self.context.wall_keys))
         for i, ask in enumerate(asks):
             ask.query, ask.seen = queries[i], seen[i]
-            ask.odds = wall[i, :, None, None] + size[i][:, self._known(ask.item).sizes, None] + turn[i, :, None]
+            sizes = _learned_sizes(ask.item, self._trained)
+            ask.odds = wall[i, :, None, None] + size[i][:, sizes, None] + turn[i, :, None]
             allowed = _allowed(self.walls, ask.item, tuple(ask.sizes))
             ask.order = self._ranked(ask.odds.ravel(), allowed)[: allowed.sum()]
 
@@ -233,9 +216,9 @@ class Decoder:
 
 
 @lru_cache(maxsize=1024)
-def _known(item: Item, trained: tuple[str, ...]) -> Known:
-    like = stand_in(item, trained)
-    return Known(like.name, trained.index(like.name) + 1, list(map(like.nearest_size, item.sizes)))
+def _learned_sizes(item: Item, trained: tuple[str, ...]) -> list[int]:
+    """For each of its sizes, the nearest that the weights know, of the piece itself or of one that stands in for it."""
+    return list(map(stand_in(item, trained).nearest_size, item.sizes))
 
 
 def _starts(parts: Sequence[np.ndarray]) -> np.ndarray:

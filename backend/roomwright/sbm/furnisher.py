@@ -10,7 +10,7 @@ from ..rooms.catalogue import own_sizes
 from ..rooms.frame import Frame, own_frame
 from ..rooms.programmes import Programme, Want
 from ..rooms.room import Entity, Layout, Room
-from ..rooms.standards import in_force
+from ..rooms.standards import following, in_force, rules
 from ..rules.draft import Draft
 from ..rules.existing import completed
 from ..rules.finish import finish
@@ -29,6 +29,7 @@ class Effort(NamedTuple):
 
 ROOM, STALL = Effort(4, 3, True), Effort(2, 1, True)
 ZONE = Effort(2, 1, False)  # another zone may have room for it
+TINY = 2.0  # m2
 
 
 class Furnisher:
@@ -47,8 +48,18 @@ class Furnisher:
         if room.area > programme.zone_area:
             found = [self._zoned(local, programme, seed)]
         else:
-            found = self._layouts(local, programme, seed, ROOM._replace(width=self.width))
+            found = self._whole(local, programme, seed)
         return [_to_world(replace(layout, entities=(*stalled, *layout.entities)), frame) for layout in found]
+
+    def _whole(self, room: Room, programme: Programme, seed: int) -> list[Layout]:
+        """A WC of about 1 m² has no room for the usual clearances, but is no WC without its toilet."""
+        effort = ROOM._replace(width=self.width)
+        found = self._layouts(room, programme, seed, effort)
+        if "toilet" not in found[0].missing or room.area > TINY or rules().squeeze == 1:
+            return found
+        with following(in_force.get().squeezed):
+            squeezed = self._layouts(room, programme.afresh(), seed, effort)
+        return found if "toilet" in squeezed[0].missing else squeezed
 
     def _in_stalls(self, room: Room, programme: Programme, seed: int) -> list[Entity]:
         """Where the architect has drawn the stalls, each gets its toilet and the room gets no more."""

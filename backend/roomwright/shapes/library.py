@@ -1,6 +1,8 @@
 """From a catalogue entry to its shape, by the function of the same name."""
 
+import re
 from functools import lru_cache
+from inspect import getmembers, getmodule, isfunction
 
 import numpy as np
 
@@ -10,7 +12,12 @@ from ..rooms.room import Size
 from . import appliances, bathroom, beds, decor, kitchen, seating, storage, tables
 from .sketch import Shape, Sketch
 
-_MODULES = (appliances, bathroom, beds, decor, kitchen, seating, storage, tables)
+_DRAWN_BY = {
+    name: function
+    for module in (appliances, bathroom, beds, decor, kitchen, seating, storage, tables)
+    for name, function in getmembers(module, isfunction)
+    if getmodule(function) is module  # and not a part that it imports, such as `drawers`
+}
 # Handles and plinths have real sizes, so a much smaller piece than the catalogue's is drawn larger and then shrunk.
 _SMALLEST = 0.85
 
@@ -18,8 +25,7 @@ _SMALLEST = 0.85
 @lru_cache(maxsize=2048)
 def shape_of(category: str, size: Size, cutouts: tuple[tuple[float, float, float, float], ...] = ()) -> Shape:
     """The shape in the piece's own frame: within `size`, centred over the origin, its front towards -Y."""
-    name = category.replace(" ", "_")
-    draw = next((getattr(module, name) for module in _MODULES if hasattr(module, name)), None)
+    draw = _DRAWN_BY.get(re.sub(r"\W", "_", category))
     if category not in catalogue() or draw is None:
         raise InputError(f"there is no shape for a piece called {category!r}")
     if not all(0 < side < np.inf for side in size):
