@@ -58,5 +58,5 @@ def test_an_entry_and_a_function_give_a_piece_that_is_placed_written_drawn_and_s
     (kind,) = (get_type(e) for e in model.by_type("IfcFurniture") if e.Name.startswith("Piano"))
     assert [m.MappedRepresentation.ContextOfItems.ContextType for m in kind.RepresentationMaps] == ["Model", "Plan"]
     assert "Piano,1500,600,1200,1,Roomwright" in (tmp_path / "out.csv").read_text("utf-8")
-    keys = "M70 30-70 30-70 5 70 5Z"  # in centimetres about the piece's middle
+    keys = "M70 5-70 5-70 30 70 30Z"  # in centimetres about the piece's middle
     assert keys in (tmp_path / "out.html").read_text("utf-8")

@@ -75,7 +75,7 @@ def _zones(room: Room, most_area: float) -> list[Room]:
     """Those that furnishing would cut, each with the pieces whose middle lies in it."""
     frame = own_frame(room)
     due, zones = [replace(frame.entity(e), label=e.label) for e in room.entities], []
-    for zone in zones_of(Site(frame.room(replace(room, entities=()))), most_area):
+    for zone in zones_of(Site(frame.room(room)), (), most_area):
         inside = shapely.intersects_xy(zone.shape, np.reshape([e.center for e in due], (-1, 2)))
         zones.append(replace(zone, entities=tuple(compress(due, inside))))
         due = list(compress(due, ~inside))
