@@ -12,6 +12,7 @@ from ..errors import InputError
 from ..files import AnyPath
 from ..networks import scan_model
 from .cloud import Cloud, Photograph
+from .fitting.alike import with_series
 from .level import Hints, level
 from .network import ScanModel
 from .scene import KINDS, Element, Kind, Level, Scene
@@ -66,7 +67,8 @@ class Scan:
         return groups
 
     def predict(self) -> Scene:
-        return Scene.of_storeys([self.in_result(layer.storey.predict(), layer.level.floor) for layer in self._layers])
+        storeys = [self.in_result(layer.storey.predict(), layer.level.floor) for layer in self._layers]
+        return with_series(Scene.of_storeys(storeys))
 
     def _photographs(self, name: str | None) -> list[Photograph]:
         found = [each for each in self.levelled.photographs if name is None or each.depth.stem == Path(name).stem]

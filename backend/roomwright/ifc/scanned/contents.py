@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import shapely
@@ -14,21 +15,36 @@ from ...rules.finish import finish
 from ...rules.floor import Floor
 from ...scan.scene import Element
 from ..plans import frame, polygons, share, union
+from .areas import Areas
 
 HOVER = 0.3  # legs go unseen, so what should stand on the floor and begins lower than this does
 DEEPEST = 0.3  # so much of a box may be cut off where it reaches into a wall
+NEAR = 1.0  # nothing farther from a piece moves or turns it
 THINNEST = 0.02
 
 
-def pieces_of(boxes: Sequence[Element], walls: shapely.Geometry, floor: float) -> list[Entity]:
-    pieces = [_rounded(_out_of(walls, _standing(box.entity(floor)))) for box in boxes]
-    found, runs = [_lengthwise(piece, walls) for piece in pieces if item_of(piece.category).casework], list[Entity]()
-    for run in sorted(found, key=lambda run: -run.size[0]):
-        taken = union(other.footprint for other in runs)
-        if share(run.footprint, taken) < 0.5:  # or it was found twice
-            runs.append(_out_of(taken, run, 0.8))  # an L is found as two legs that share its corner
-    loose = [piece for piece in pieces if not item_of(piece.category).casework]
-    return [*loose, *(unit for run in runs for unit in _units(run, loose))]
+def pieces_of(boxes: Sequence[Element], walls: Sequence[shapely.Polygon], floor: float) -> list[Entity]:
+    plans, found, loose = Areas(walls, walls), list[Entity](), list[Entity]()
+    for piece in (_standing(box.entity(floor)) for box in boxes):
+        solid = union(plans.near(piece.footprint, NEAR))
+        piece = _rounded(_out_of(solid, piece))
+        if item_of(piece.category).casework:
+            found.append(_lengthwise(piece, solid))
+        else:
+            loose.append(piece)
+    around = Areas(loose, (piece.footprint for piece in loose))
+    return [*loose, *(unit for run in _distinct(found) for unit in _units(run, around.near(run.footprint)))]
+
+
+def _distinct(runs: list[Entity]) -> list[Entity]:
+    """A run may be found twice, and an L as two legs that share its corner."""
+    runs = sorted(runs, key=lambda run: -run.size[0])
+    around, kept = Areas(range(len(runs)), (run.footprint for run in runs)), dict[int, Entity]()
+    for index, run in enumerate(runs):
+        taken = union(kept[other].footprint for other in around.near(run.footprint, NEAR) if other in kept)
+        if share(run.footprint, taken) < 0.5:
+            kept[index] = _out_of(taken, run, 0.8)
+    return list(kept.values())
 
 
 def _standing(piece: Entity) -> Entity:
@@ -50,29 +66,28 @@ def _lengthwise(run: Entity, walls: shapely.Geometry) -> Entity:
 
 def _out_of(solid: shapely.Geometry, piece: Entity, deepest: float = DEEPEST) -> Entity:
     """With the sides cut back that reach into something. A thin piece, such as a mirror, is pushed out instead."""
-    axes = frame(np.subtract(piece.at(1, 0), piece.center))
     for _ in range(4):
-        half, options = np.divide(piece.size[:2], 2), []
-        inside = piece.footprint & solid
-        for axis, sign in ((0, -1), (0, 1), (1, -1), (1, 1)):
-            for cut in {half[axis] - x for x in _reaches(inside, piece, sign * axes[axis])}:
-                if 0.002 < cut <= deepest:
-                    size, moved = list(piece.size), cut if cut > half[axis] else cut / 2
-                    size[axis] -= cut * (moved < cut)
-                    x, y = (piece.center - sign * moved * axes[axis]).tolist()
-                    option = replace(piece, center=(x, y), size=(size[0], size[1], size[2]))
-                    if (freed := inside.area - (option.footprint & solid).area) > 1e-5:
-                        options.append((freed / (cut * half[1 - axis]), freed, option))
+        inside, options = piece.footprint & solid, []
+        for option, lost in _cut_back(piece, inside, deepest):
+            if (freed := inside.area - (option.footprint & solid).area) > 1e-5:
+                options.append((freed / lost, freed, option))
         if not options:
             break
         piece = max(options, key=lambda option: (round(option[0], 1), option[1]))[2]
     return piece
 
 
-def _reaches(inside: shapely.Geometry, piece: Entity, way: np.ndarray) -> list[float]:
-    """How far from a piece's middle the corners of an overlap lie, in one direction."""
-    corners = shapely.get_coordinates(polygons(inside))
-    return ((corners - piece.center) @ way).round(4).tolist()
+def _cut_back(piece: Entity, inside: shapely.Geometry, deepest: float) -> Iterator[tuple[Entity, float]]:
+    """With one side moved in to a corner of the overlap, in each way; and half the area that the side sweeps."""
+    axes, half = frame(np.subtract(piece.at(1, 0), piece.center)), np.divide(piece.size[:2], 2)
+    corners = shapely.get_coordinates(polygons(inside)) - piece.center
+    for axis, sign in product((0, 1), (-1, 1)):
+        for cut in set((half[axis] - (corners @ (sign * axes[axis])).round(4)).tolist()):
+            if 0.002 < cut <= deepest:
+                size, moved = list(piece.size), cut if cut > half[axis] else cut / 2
+                size[axis] -= cut * (moved < cut)
+                x, y = (piece.center - sign * moved * axes[axis]).tolist()
+                yield replace(piece, center=(x, y), size=(size[0], size[1], size[2])), cut * half[1 - axis]
 
 
 def _rounded(piece: Entity) -> Entity:
@@ -83,7 +98,7 @@ def _rounded(piece: Entity) -> Entity:
 
 def _units(run: Entity, others: Sequence[Entity]) -> Iterator[Entity]:
     """Base units between the appliances and a worktop over them, at the run's own depth. Nothing is added above."""
-    fitted = [p for p in others if item_of(p.category).fitted and p.footprint.intersects(run.footprint) and p.z < 0.5]
+    fitted = [p for p in others if item_of(p.category).fitted and p.z < 0.5]
     floor = Floor.of(Room("kitchen", tuple(map(tuple, run.corners.tolist()))))
     made = finish(replace(floor, anchors=(run,), pieces=tuple(fitted)), frozenset({"wall cabinet"}))
     slab = item_of("worktop").sizes[0][2]

@@ -7,6 +7,7 @@ import numpy as np
 import shapely
 
 from ...scan.scene import OFF_WALL, Element, Kind
+from .areas import Areas
 from .walls import PARALLEL, Wall
 
 THRESHOLD = 0.35  # a door that begins lower than this stands on the floor
@@ -34,11 +35,8 @@ class Hole:
 
 def stretched(faces: Sequence[Element], openings: Sequence[Element]) -> list[Element]:
     """A face that stops at a door or a window goes on above it."""
-    tree = shapely.STRtree([shapely.LineString(opening.ends) for opening in openings])
-    return [
-        _over(face, [openings[i] for i in tree.query(shapely.LineString(face.ends), "dwithin", OFF_WALL)])
-        for face in faces
-    ]
+    around = Areas(openings, (shapely.LineString(opening.ends) for opening in openings))
+    return [_over(face, around.near(shapely.LineString(face.ends), OFF_WALL)) for face in faces]
 
 
 def _over(face: Element, openings: Sequence[Element]) -> Element:
@@ -57,16 +55,15 @@ def holes_of(
     openings: Sequence[Element], footprints: dict[Wall, shapely.Polygon], floor: float
 ) -> tuple[list[Hole], list[Element]]:
     """The holes, and the openings that lie in no wall."""
-    walls, tree = list(footprints), shapely.STRtree(list(footprints.values()))
-    holes, homeless = list[Hole](), list[Element]()
+    around, holes, homeless = Areas(footprints, footprints.values()), {wall: list[Hole]() for wall in footprints}, []
     for opening in sorted(openings, key=lambda opening: (opening.kind, -opening.size[0])):
-        near = sorted(tree.query(shapely.LineString(opening.ends), "dwithin", OFF_WALL))
-        options = [found for i in near if (found := _hole_in(walls[i], footprints[walls[i]], opening, floor))]
-        if options:
-            _add(min(options, key=lambda option: option[0])[1], holes)
+        near = around.near(shapely.LineString(opening.ends), OFF_WALL)
+        if options := [found for wall in near if (found := _hole_in(wall, footprints[wall], opening, floor))]:
+            _, hole = min(options, key=lambda option: option[0])
+            _add(hole, holes[hole.wall])
         else:
             homeless.append(opening)
-    return holes, homeless
+    return [hole for some in holes.values() for hole in some], homeless
 
 
 def _hole_in(wall: Wall, plan: shapely.Polygon, opening: Element, floor: float) -> tuple[float, Hole] | None:
@@ -85,9 +82,9 @@ def _hole_in(wall: Wall, plan: shapely.Polygon, opening: Element, floor: float) 
 
 
 def _add(hole: Hole, holes: list[Hole]) -> None:
-    """Two views of one opening are averaged. Neighbours that overlap a little part; doors and wider ones come first."""
+    """To its wall's. Two views of one opening are averaged. Those that overlap a little part; the first stays whole."""
     for index, other in enumerate(holes):
-        if other.wall is not hole.wall or not (common := (hole.face & other.face).area):
+        if not (common := (hole.face & other.face).area):
             continue
         if common > 0.4 * min(hole.face.area, other.face.area):
             if other.kind == hole.kind and common > 0.6 * (hole.face | other.face).area:

@@ -1,6 +1,7 @@
 """A scanned scene as a building, storey by storey, before any of it is IFC."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -13,6 +14,7 @@ from ...rooms.guess import type_rooms
 from ...rooms.room import Entity, Room
 from ...scan.scene import Element, Level, Scene
 from ..plans import filled, grown, rectangle, ring, share, union
+from .areas import Areas
 from .contents import pieces_of
 from .floors import floors_of
 from .joins import Join, joined
@@ -72,17 +74,16 @@ def _storey(level: Level, scene: Scene) -> Storey:
         wall.top = level.ceiling if abs(wall.top - level.ceiling) < TO_CEILING else wall.top
     footprints, joins = joined(walls)
     holes, homeless = holes_of(openings, footprints, level.floor)
-    pieces = pieces_of(scene.of("furniture"), union(footprints.values()), level.floor)
+    pieces = pieces_of(scene.of("furniture"), list(footprints.values()), level.floor)
     spots = [shapely.Point(piece.center) for piece in pieces]
     floors, slabs = floors_of(footprints, seen, spots)
     nearest, homes = shapely.STRtree(floors).query_nearest(np.array(spots, object), 0.4, all_matches=False)
-    home = dict(zip(nearest.tolist(), homes.tolist(), strict=True))
-    rooms = [
-        _room(floor, level, footprints, [piece for i, piece in enumerate(pieces) if home.get(i) == n])
-        for n, floor in enumerate(floors)
-    ]
-    outside = [piece for i, piece in enumerate(pieces) if i not in home]
-    return Storey(level, footprints, joins, holes, slabs, rooms, outside, homeless)
+    home, contents = dict(zip(nearest.tolist(), homes.tolist(), strict=True)), defaultdict(list)
+    for index, piece in enumerate(pieces):
+        contents[home.get(index)].append(piece)
+    around = Areas(footprints, footprints.values())
+    rooms = [_room(floor, level, around.near(floor, 0.05), contents[n]) for n, floor in enumerate(floors)]
+    return Storey(level, footprints, joins, holes, slabs, rooms, contents[None], homeless)
 
 
 def _between(faces: Sequence[Element]) -> shapely.Geometry:
@@ -101,9 +102,9 @@ def _looking_in(face: Element, seen: shapely.Geometry) -> Element:
     return replace(face, facing=face.facing + math.pi) if back > 0.6 and front < 0.1 else face
 
 
-def _room(floor: shapely.Polygon, level: Level, walls: dict[Wall, shapely.Polygon], pieces: list[Entity]) -> Room:
+def _room(floor: shapely.Polygon, level: Level, walls: list[Wall], pieces: list[Entity]) -> Room:
     """It has a type only if its furniture shows one."""
-    tops = [f.top for w, plan in walls.items() if plan.dwithin(floor, 0.05) for f in w.faces if _looks_at(f, floor)]
+    tops = [face.top for wall in walls for face in wall.faces if _looks_at(face, floor)]
     ceiling = float(np.median([top for top in tops if top > level.floor + LOWEST] or [level.ceiling]))
     ceiling = level.ceiling if abs(ceiling - level.ceiling) < 0.1 else ceiling
     rings = ring(floor.exterior), tuple(map(ring, floor.interiors))

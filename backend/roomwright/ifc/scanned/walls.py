@@ -9,6 +9,7 @@ import shapely
 
 from ...scan.scene import Element
 from ..plans import frame, grown, rectangle, share, union
+from .areas import Areas
 
 ASSUMED, ASSUMED_INSIDE = 0.2, 0.1  # thickness where one side was seen; the second with scanned floor behind it
 THINNEST, THICKEST = 0.05, 0.65
@@ -77,11 +78,9 @@ def walls_of(faces: Sequence[Element], seen: shapely.Geometry) -> list[Wall]:
 
 
 def neighbours(walls: Sequence[Wall], reach: float) -> dict[Wall, list[Wall]]:
-    plans = np.array([wall.plan for wall in walls], object)
-    found: dict[Wall, list[Wall]] = {wall: [] for wall in walls}
-    for i, j in sorted(shapely.STRtree(plans).query(plans, "dwithin", reach).T.tolist()):
-        found[walls[i]] += [walls[j]] * (i != j)
-    return found
+    plans = {wall: wall.plan for wall in walls}
+    around = Areas(plans, plans.values())
+    return {wall: [other for other in around.near(plan, reach) if other is not wall] for wall, plan in plans.items()}
 
 
 def is_crossed(wall: Wall, gap: Span, others: Sequence[Wall]) -> bool:
