@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 from roomwright.errors import OutputError
 from roomwright.scan.boxes import boxes_of, fields_of
 from roomwright.scan.decode import write
+from roomwright.scan.fitting.alike import with_series
 from roomwright.scan.fitting.lines import Evidence
 from roomwright.scan.fitting.openings import fitted_openings
 from roomwright.scan.fitting.pieces import confirmed
@@ -126,6 +127,29 @@ def test_a_board_is_no_window(pane, windows):
     evidence = Evidence(np.column_stack([u, pane * inside, z]), np.tile((0, 1), (6000, 1)), ~inside, np.empty((0, 3)))
     written = Element.between("window", np.array([1.4, 0]), np.array([2.6, 0]), 1, 2)
     assert len(fitted_openings([written], [wall((0, 0), (4, 0))], evidence)) == windows
+
+
+def test_a_door_is_measured_between_its_jambs_and_not_over_its_casing():
+    u, z = np.random.default_rng(0).uniform(0, (4, 2.5), (20_000, 2)).T
+    points = np.column_stack([u, 0 * u, z])[(abs(u - 2) > 0.45) | (z > 2.05)]
+    solid = (abs(points[:, 0] - 2) > 0.6) | (points[:, 2] > 2.2)
+    evidence = Evidence(points, np.tile((0, 1), (len(points), 1)), solid, np.empty((0, 3)))
+    written = Element.between("door", np.array([1.4, 0]), np.array([2.6, 0]), 0, 2.2)
+    (door,) = fitted_openings([written], [wall((0, 0), (4, 0))], evidence)
+    assert door.size == pytest.approx((0.9, 0, 2.05), abs=0.02)
+
+
+def test_a_face_is_fitted_to_its_own_side_of_a_partition():
+    u, z = np.random.default_rng(0).uniform(0, (3, 2.5), (5500, 2)).T
+    points = np.column_stack([u, np.repeat([0, 0.14], (3000, 2500)), z])
+    evidence = Evidence(points, np.tile((0, 1), (5500, 1)), np.ones(5500, bool), np.empty((0, 3)))
+    (face,) = fitted_walls([(wall((0, 0), (3, 0)), np.array([1.5, 0]))], evidence, 2.5)
+    assert face.center[1] == pytest.approx(0.14)
+
+
+def test_doors_of_nearly_one_size_get_one_and_an_odd_one_keeps_its_own():
+    doors = [Element("door", (n, 0, 1), (width, 0, 2), 0) for n, width in enumerate((0.88, 0.9, 0.93, 1.234))]
+    assert [door.size[0] for door in with_series(Scene(tuple(doors))).elements] == [0.9, 0.9, 0.9, 1.234]
 
 
 def test_a_click_replaces_what_it_repeats_and_an_opening_gets_a_wall():

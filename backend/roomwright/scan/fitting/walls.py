@@ -16,6 +16,7 @@ NEAR = 0.045  # a point this close to a face lies on it
 BAND = 0.8  # how far to its sides a line may swing while it is fitted
 BEYOND = 4.0  # how much farther than its written length a face is followed from where it was pointed at
 WIDEST_GAP = 5.0  # that furniture may hide in a face
+PARTITIONS = 0.07, 0.21  # the thinnest, and the thickest whose faces one token may hold
 SWINGS = np.radians(np.arange(-60, 61, 3))  # from the nearest axis
 SHIFT, SHIFTS = 0.02, 10  # a face is looked for in so many steps before and behind where it was pointed at
 
@@ -35,6 +36,7 @@ def _fitted(wall: Element, seed: np.ndarray, evidence: Evidence) -> tuple[float,
     cells = evidence.around(line.between(*line.locate(seed)[0] + (-reach, reach)), BAND)
     facing = cells.points[cells.solid & cells.face(line)]
     line = _refitted(line, facing)
+    line = _foremost(line, facing)
     for _ in range(2):
         line = _run(line, float(line.locate(seed)[0]), _support(line, cells), evidence)
         if line.length < SHORTEST / 2:
@@ -81,6 +83,17 @@ def _refitted(line: Line, points: np.ndarray) -> Line:
     fitted = Line(squared(line.facing + math.atan(slope), doubt))
     (start, end), _ = fitted.locate(line.ends)
     return Line(fitted.facing, float(fitted.locate(line.axes @ (middle, line.offset + shift))[1]), start, end)
+
+
+def _foremost(line: Line, points: np.ndarray) -> Line:
+    """Both faces of a partition may share their tokens, and the line may have settled on the next room's."""
+    along, out = line.locate(points)
+    out = out[(along > line.start) & (along < line.end)]
+    own, shifts = np.count_nonzero(np.abs(out) < NEAR / 2), np.arange(*PARTITIONS, SHIFT / 2)
+    counts = np.count_nonzero(np.abs(out - shifts[:, None]) < NEAR / 2, axis=1)
+    if counts.max() <= 0.6 * own:
+        return line
+    return _refitted(replace(line, offset=line.offset + shifts[counts.argmax()]), points)
 
 
 def _support(line: Line, cells: Cells) -> np.ndarray:
