@@ -10,14 +10,15 @@ from roomwright.ifc.furniture import FurnitureWriter
 from roomwright.ifc.read import read_rooms
 from roomwright.rooms.room import Entity
 from roomwright.shapes.solids import pierced
+from roomwright_training.cli import main
 from roomwright_training.pictures import raster
-from roomwright_training.pictures.contact_sheet import contact_sheet
 from roomwright_training.pictures.cutaway import Mesh, cut, render
 
 
 @pytest.fixture
 def house(monkeypatch):
     monkeypatch.setattr(raster, "SHADOW_MAP", 100)
+    monkeypatch.setattr(raster, "SKY_LAMPS", 3)
     return open_model(ASSETS / "example-house.ifc")
 
 
@@ -55,7 +56,9 @@ def test_an_unknown_storey_is_refused_with_the_known_ones(house):
         render(house, "Attic")
 
 
-def test_a_contact_sheet_has_a_cell_for_each_room(house, tmp_path):
-    contact_sheet(read_rooms(house).rooms[:3], tmp_path / "sheet.png", ["$a", "b", "c"], columns=2)
+def test_a_contact_sheet_has_a_cell_for_each_room(shards, tmp_path):
+    main(["sheet", str(shards / "00000.jsonl"), "-o", str(tmp_path / "sheet.png"), "--rooms=3"])
     with Image.open(tmp_path / "sheet.png") as sheet:
         assert sheet.size == (640, 640)
+        ink = (np.array(sheet.convert("L")) < 128).reshape(2, 320, 2, 320).any((1, 3))
+    assert ink.tolist() == [[True, True], [True, False]]

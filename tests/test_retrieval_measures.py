@@ -2,17 +2,21 @@ import numpy as np
 import pytest
 
 from plans import box_room
-from roomwright import api
 from roomwright.rooms.jsonl import room_record, write_records
+from roomwright.rooms.room import Entity
 from roomwright_training.benchmarks.retrieval import Sample
 
 
 @pytest.fixture(scope="module")
 def sample(tmp_path_factory):
-    rooms = [box_room(kind, 3 + n / 4, 3) for kind in ("bedroom", "office") for n in range(12)] + [
-        box_room("study", 3, 3)
-    ]
-    records = [room_record(api.furnish_room(room).room) | {"building": n // 2} for n, room in enumerate(rooms)]
+    rng, names = np.random.default_rng(0), ["desk", "wardrobe", "sofa", "bookcase", "plant", "single bed", "dresser"]
+
+    def furnished(kind, width):
+        pieces = (Entity(str(name), (1, 1), (1, 1, 1), 0) for name in rng.choice(names, 3, replace=False))
+        return box_room(kind, width, 3, entities=tuple(pieces))
+
+    rooms = [furnished(kind, 3 + n / 4) for kind in ("bedroom", "office") for n in range(12)] + [furnished("study", 3)]
+    records = [room_record(room) | {"building": n // 2} for n, room in enumerate(rooms)]
     write_records(records, path := tmp_path_factory.mktemp("sample") / "rooms.jsonl")
     return Sample([path])
 

@@ -7,10 +7,10 @@ import pytest
 
 from plans import box_room
 from roomwright.errors import InputError
-from roomwright.files import ASSETS
 from roomwright.rooms.room import Entity
 from roomwright_training.benchmarks.expectations import expectations
 from roomwright_training.benchmarks.targets import target_table
+from roomwright_training.scale.tower import write_tower
 
 
 def piece(category, center, size, quarters):
@@ -45,7 +45,7 @@ def test_the_table_has_a_row_for_each_target_of_quality(shared, tmp_path):
     for name in ("sh3d.jsonl", "archilyse.jsonl"):
         bedroom = (shared / "rooms" / "sh3d.jsonl").read_text().splitlines()[0]
         (tmp_path / "rooms" / name).write_text(bedroom)
-    (tmp_path / "ifc" / "house.ifc").symlink_to(ASSETS / "example-house.ifc")
+    write_tower(tmp_path / "ifc" / "house.ifc", 2)
     table = target_table(tmp_path, ["rooms", "alone", "buildings"], None)
     measures = ("usable Nav", "Pieces a room", "main piece agrees", "network alone", "Essentials")
     assert [table.count(measure) for measure in measures] == [3, 2, 2, 2, 1]

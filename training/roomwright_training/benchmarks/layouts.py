@@ -1,8 +1,6 @@
 """Quality and speed: the model beside its teacher on new generated rooms, and whole files from a cold start."""
 
-import os
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
@@ -23,12 +21,20 @@ from roomwright.sbm.model import SBM
 
 from ..rooms.designer import design
 from ..rooms.outlines import random_room, random_type
+from ..scale.measure import watched
 
 SEED = 2**40  # no shard has this number
 TESSELLATE = """
 import os, sys, ifcopenshell, ifcopenshell.geom
 for _ in ifcopenshell.geom.iterate(ifcopenshell.geom.settings(), ifcopenshell.open(sys.argv[1]), os.cpu_count()): pass
 """
+
+
+def programme_of(room: Room) -> Programme:
+    """For a room that is known to have one."""
+    programme = programme_for(room.room_type, room.area)
+    assert programme
+    return programme
 
 
 def layout_table(count: int, weights: Path | None) -> str:
@@ -45,27 +51,15 @@ def layout_table(count: int, weights: Path | None) -> str:
 
     makers = {"Model": trained.layouts, "Designer": designer, "Untrained network": untrained.layouts}
     rows = [(name, *_measure(rooms, make)) for name, make in makers.items()]
-    headers = [
-        "Layouts by",
-        "Rules' score",
-        "Complete %",
-        "Pieces",
-        "Cov",
-        "Nav",
-        "OC",
-        "Median s",
-        "95th % s",
-        "Worst s",
-    ]
+    quality, speed = ("Rules' score", "Complete %", "Pieces", "Cov", "Nav", "OC"), ("Median s", "95th % s", "Worst s")
+    headers = ["Layouts by", *quality, *speed]
     return tabulate(rows, headers, "github", floatfmt=["", *[".1f"] * 5, ".2f", *[".3f"] * 3])
 
 
 def _measure(rooms: list[Room], make: Callable[[Room, Programme], list[Layout]]) -> list[float]:
     rows, seconds = [], []
     for room in rooms:
-        programme = programme_for(room.room_type, room.area)
-        assert programme
-        began = time.perf_counter()
+        programme, began = programme_of(room), time.perf_counter()
         best = make(room, programme)[0]
         seconds.append(time.perf_counter() - began)
         found = scores(replace(room, entities=best.entities), programme)
@@ -74,26 +68,20 @@ def _measure(rooms: list[Room], make: Callable[[Room, Programme], list[Layout]])
 
 
 def model_table(models: Sequence[Path], weights: Path | None) -> str:
-    """Whole processes, one after another. Tessellation uses every core. Needs Linux or macOS."""
+    """Whole processes, one after another. Tessellation uses every core."""
     rows = [(model.name, *cold_times(model, weights)) for model in models]
     headers = ["Model", "Tessellation s", "`rooms` s", "`furnish` s", "Peak MB"]
     return tabulate(rows, headers, "github", floatfmt=["", ".1f", ".1f", ".1f", ".0f"])
 
 
 def cold_times(model: Path, weights: Path | None) -> tuple[float, float, float, float]:
-    """Seconds to tessellate, to list the rooms and to furnish, and the megabytes of the last's largest process."""
+    """Seconds to tessellate, to list the rooms and to furnish, and the last's megabytes; NaN for a refused model."""
     with tempfile.TemporaryDirectory() as folder:
-        furnish = ["furnish", model, "-o", Path(folder, "out.ifc"), *(["--weights", weights] if weights else [])]
-        commands = (["-c", TESSELLATE, model], ["-m", "roomwright", "rooms", model], ["-m", "roomwright", *furnish])
-        (whole, _), (read, _), (furnished, peak) = map(_run, commands)
-    return whole, read, furnished, peak
-
-
-def _run(arguments: list) -> tuple[float, float]:
-    """Seconds and peak megabytes; not a number where the command fails."""
-    began = time.perf_counter()
-    with subprocess.Popen([sys.executable, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as child:
-        _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        return np.nan, np.nan
-    return time.perf_counter() - began, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+        options = ["-o", str(Path(folder, "out.ifc")), *(["--weights", str(weights)] if weights else [])]
+        try:
+            _, read, _ = watched("-m", "roomwright", "rooms", str(model))
+            _, furnished, peak = watched("-m", "roomwright", "furnish", str(model), *options)
+            _, tessellated, _ = watched("-c", TESSELLATE, str(model))
+        except subprocess.CalledProcessError:  # the command has said why
+            return np.nan, np.nan, np.nan, np.nan
+    return tessellated, read, furnished, peak

@@ -15,6 +15,7 @@ from tabulate import tabulate
 from roomwright import api
 from roomwright.documents import is_lines
 from roomwright.errors import InputError
+from roomwright.files import replacing
 from roomwright.networks import networks
 from roomwright.rooms.catalogue import items, kind_of
 from roomwright.rooms.frame import own_frame
@@ -130,4 +131,5 @@ def _draw(path: Path, vectors: dict[str, np.ndarray], types: np.ndarray) -> None
             axes.scatter(*flat[types == room_type].T, s=12, label=room_type)
         axes.set(title=f"{name}, type hidden", xticks=[], yticks=[])
     figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=6, frameon=False)
-    figure.savefig(path)
+    with replacing(path) as scratch:
+        figure.savefig(scratch, format="png")

@@ -21,7 +21,7 @@ from roomwright.errors import InputError, RoomwrightError
 from roomwright.networks import networks
 from roomwright.rooms.jsonl import Record, read_records, room_record, write_records
 from roomwright.rooms.naming import broad_type
-from roomwright.rooms.programmes import Programme, programme_for
+from roomwright.rooms.programmes import programme_for
 from roomwright.rooms.room import Room
 from roomwright.rules.metrics import coverage
 from roomwright.sbm.furnisher import Furnisher
@@ -29,7 +29,7 @@ from roomwright.sbm.furnisher import Furnisher
 from ..rooms.designer import design
 from .alone import network_alone
 from .expectations import expectations
-from .layouts import cold_times
+from .layouts import cold_times, programme_of
 
 AGREEMENT = {"sh3d": "0.40", "archilyse": "0.60"}  # the evaluation files, with the target for each
 COLD, REPEATS = "nibs-office.ifczip", 3
@@ -52,18 +52,12 @@ def target_table(data: Path, parts: Collection[str], weights: Path | None) -> st
     return tabulate(rows, ["Measure", "On", "Figure", "Target"], "github", disable_numparse=True)
 
 
-def _programme(room: Room) -> Programme:
-    programme = programme_for(room.room_type, room.area)
-    assert programme
-    return programme
-
-
 def _cov(rooms: Sequence[Room]) -> str:
-    return f"{np.mean([coverage(room, _programme(room)) for room in rooms]):.1f}"
+    return f"{np.mean([coverage(room, programme_of(room)) for room in rooms]):.1f}"
 
 
 def _essentials(room: Room) -> list[bool]:
-    programme = _programme(room)
+    programme = programme_of(room)
     counts = programme.counts(room.entities)
     return [count >= want.least for want, count in zip(programme.wants, counts, strict=True) if want.least]
 
@@ -111,7 +105,7 @@ class _Bench:
 
     def alone(self, name: str) -> Iterator[Row]:
         model, rng = networks(self.weights).furnisher.model, np.random.default_rng(0)
-        rooms = [replace(r, entities=network_alone(model, r, _programme(r), rng)) for r in self._emptied(name)]
+        rooms = [replace(r, entities=network_alone(model, r, programme_of(r), rng)) for r in self._emptied(name)]
         made = self._scored(self.data / "rooms" / f"{name}.jsonl", rooms)["generated"]
         yield "The network alone: Cov / Nav / OC", name, f"{_cov(rooms)} / {made['nav']:.1f} / {made['oc']:.2f}", ALONE
 
@@ -144,9 +138,9 @@ class _Bench:
         model, rng, rows = networks(self.weights).furnisher.model, np.random.default_rng(0), []
         for room in (room for name in AGREEMENT for room in self._emptied(name)):
             began = time.perf_counter()
-            ours = Furnisher(model).layouts(room, _programme(room))[0].score
+            ours = Furnisher(model).layouts(room, programme_of(room))[0].score
             between = time.perf_counter()
-            theirs = design(room, _programme(room), rng).final_score
+            theirs = design(room, programme_of(room), rng).final_score
             rows.append((between - began, time.perf_counter() - between, ours, theirs))
         (seconds, designers, *_), (*_, ours, theirs) = np.array(rows).T, np.mean(rows, 0)
         on, spread = f"{len(rows)} rooms", "{:.3f} / {:.3f} / {:.2f} s".format(*np.percentile(seconds, [50, 95, 100]))

@@ -24,6 +24,7 @@ from roomwright.sbm.model import SBM, Config
 from roomwright.sbm.vocabulary import Vocabulary
 
 from ..benchmarks.alone import Sampler, sample, unruled
+from ..benchmarks.layouts import programme_of
 from ..jobs import write_lacking
 from ..loop.trainer import Objective, Schedule, Trainer
 from ..rooms.designer import finished
@@ -125,9 +126,7 @@ def _best(furnisher: Furnisher, seed: int, room: Room, programme: Programme) -> 
 
 
 def _refurnished(room: Room, make: Maker) -> Room:
-    programme = programme_for(room.room_type, room.area)
-    assert programme
-    return replace(room, entities=make(replace(room, entities=()), programme))
+    return replace(room, entities=make(replace(room, entities=()), programme_of(room)))
 
 
 def _means(rooms: list[Room]) -> list[float]:

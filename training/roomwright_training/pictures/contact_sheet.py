@@ -10,6 +10,7 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path as Outline
 from matplotlib.transforms import Affine2D
 
+from roomwright.files import replacing
 from roomwright.report.drawing import Mark, draw_rooms, symbol_marks, type_caption
 from roomwright.rooms.room import Room
 
@@ -29,7 +30,8 @@ def contact_sheet(
         _paint(axes, room)
         title = f"{i}: {type_caption(room)}, {room.area:.1f} m²" + (f"\n{captions[i]}" if captions else "")
         axes.set_title(title, size=9, pad=2, parse_math=False)
-    figure.savefig(path)
+    with replacing(Path(path)) as scratch:
+        figure.savefig(scratch, format="png")
 
 
 def _paint(axes: Axes, room: Room) -> None:

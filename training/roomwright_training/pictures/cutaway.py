@@ -21,6 +21,7 @@ from roomwright.ifc.read import read_rooms
 from roomwright.report.drawing import main_direction
 from roomwright.rooms.room import Room
 
+from ..scans.soup import slab
 from .raster import direction, picture
 
 BASE, LOW_CUT, HIGH_CUT = -0.3, 1.0, 2.3  # m above the floor
@@ -61,7 +62,7 @@ def render(model: ifcopenshell.file, storey: str | None = None, pixels: int = 18
         meshes += [kept, Mesh.plain(section, SECTION if any(map(element.is_a, STRUCTURE)) else mesh.colours[0])]
         floored |= heights.max() < 0.1 and (plan & inside).area > 2
     if not floored:  # so that the furniture has something to stand on
-        meshes.append(Mesh.plain(_level_triangles(inside, floor), PLAIN))
+        meshes.append(Mesh.plain(slab(inside, floor), PLAIN))
     triangles, colours = np.vstack([m.triangles for m in meshes]), np.vstack([m.colours for m in meshes])
     return picture(triangles, colours, direction(azimuth, ALTITUDE), pixels)
 
@@ -80,12 +81,7 @@ def cut(mesh: Mesh, z: float, keep_below: bool = True) -> tuple[Mesh, np.ndarray
     triangles = [mesh.triangles[count == 3], *(np.stack(corners, 1)[which] for corners, which in parts)]
     colours = [mesh.colours[count == 3], *(mesh.colours[crossing][which] for _, which in parts)]
     outline = shapely.union_all(shapely.linestrings(np.stack([ab, ac], 1)[..., :2]), grid_size=1e-4)
-    return Mesh(np.vstack(triangles), np.vstack(colours)), _level_triangles(shapely.build_area(outline), z)
-
-
-def _level_triangles(area: shapely.Geometry, z: float) -> np.ndarray:
-    rings = shapely.get_coordinates(shapely.constrained_delaunay_triangles(area)).reshape(-1, 4, 2)
-    return np.insert(rings[:, :3], 2, z, axis=2)
+    return Mesh(np.vstack(triangles), np.vstack(colours)), slab(shapely.build_area(outline), z)
 
 
 def _long_side(area: shapely.Geometry, angle: float) -> float:

@@ -1,4 +1,8 @@
-"""`generate` and `starter`."""
+"""`generate`, `sheet` and `starter`."""
+
+from itertools import islice
+
+from roomwright.files import check_outputs
 
 from ..options import Args, Command, Commands, Lines, whole
 
@@ -13,6 +17,11 @@ def add_commands(commands: Commands) -> None:
     generate.number("--size", 1000, "rooms a file")
     generate.path("--real-rooms", REAL_ROOMS, "FOLDER")
 
+    sheet = Command(commands, "sheet", _sheet, "draw generated rooms, to judge them; needs the benchmark extra")
+    sheet.path("shard", "a file from `generate`")
+    sheet.output("the .png file to write")
+    sheet.number("--rooms", 24, "how many")
+
     starter = Command(commands, "starter", _starter, "make a library of generated rooms")
     starter.output("the .sqlite file to write")
     starter.number("--rooms", 1000, "how many")
@@ -24,6 +33,18 @@ def _generate(args: Args) -> Lines:
 
     made = generate(args.folder, range(args.first, args.first + args.shards), args.size, args.real_rooms)
     yield f"Wrote {made} files to {args.folder}; {args.shards - made} were there already"
+
+
+def _sheet(args: Args) -> Lines:
+    from roomwright.rooms.jsonl import read_records
+
+    from ..pictures.contact_sheet import contact_sheet
+    from .designer import finished
+
+    check_outputs([args.output], [args.shard])
+    rooms = (finished(room) for _, room in read_records(args.shard) if not room.problem)
+    contact_sheet(list(islice(rooms, args.rooms)), args.output)
+    yield f"Wrote {args.output}"
 
 
 def _starter(args: Args) -> Lines:

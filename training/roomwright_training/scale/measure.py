@@ -26,17 +26,17 @@ if __name__ == "__main__":
 
 def command(job: str, size: str, *arguments: object) -> Row:
     """`roomwright ARGUMENTS`, from a cold start."""
-    _, seconds, megabytes = _watched("-m", "roomwright", *map(str, arguments))
+    _, seconds, megabytes = watched("-m", "roomwright", *map(str, arguments))
     return {"job": job, "interface": "command", "size": size, "seconds": seconds, "MB": megabytes}
 
 
 def call(job: str, size: str, statement: str, before: str = "pass") -> Row:
     """A line of Python that may use `api` and `Path`. The line `before` it is not timed, and serves to warm up."""
-    printed, _, megabytes = _watched("-c", _TIMED.format(before=before, statement=statement))
+    printed, _, megabytes = watched("-c", _TIMED.format(before=before, statement=statement))
     return {"job": job, "interface": "API", "size": size, "seconds": float(printed.split()[-1]), "MB": megabytes}
 
 
-def _watched(*arguments: str) -> tuple[str, float, int]:
+def watched(*arguments: str) -> tuple[str, float, int]:
     """What Python printed, how long it ran, and the most that it and its children held in memory at once."""
     start, peak = time.perf_counter(), 0
     with psutil.Popen([sys.executable, *arguments], stdout=subprocess.PIPE, text=True) as process:

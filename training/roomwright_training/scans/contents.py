@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field, replace
+from itertools import product
 
 import numpy as np
 import shapely
@@ -29,7 +30,9 @@ TABLES = ("desk", "dining table", "round table", "coffee table", "side table", "
 FREE = (*SEATS, *TABLES, "armchair", "sofa", "bench", "plant", "floor lamp")
 BARE = (*SEATS, "tv", "plant", "floor lamp", "toilet", "urinal", "washbasin", "bathtub", "shower", "armchair", "sofa")
 MERGING = ("kitchen run", "wall cabinet", "bookcase", "wardrobe")  # two in a row would look like one
-_CHANCES = np.array([chance for _, _, chance in PIECES.values()])
+_CHANCES = np.array([piece.chance for piece in PIECES.values()])
+
+Spot = tuple[str, float, float, float, float]  # for a companion: its category, x, y, turn and z beside its host
 
 
 @dataclass
@@ -43,7 +46,7 @@ class Furnishing:
     shapes: dict[str, Soup] = field(default_factory=dict)  # a room's chairs mostly match
 
     def _shape(self, category: str, size: tuple[float, float, float]) -> Soup:
-        rng, draw = self.rng, PIECES[category][0]
+        rng, draw = self.rng, PIECES[category].draw
         if category in self.shapes and category in SEATS and rng.random() < 0.8:
             return fitted(self.shapes[category], size)
         alike = [m for m in self.stock.get(category, ()) if np.abs(np.log(m.size / size)).max() < 0.45]
@@ -88,9 +91,8 @@ class Furnishing:
         hood = rng.uniform(-half, half)
         spans = [(-half, half)] if rng.random() < 0.4 else [(-half, hood - 0.35), (hood + 0.35, half)]
         for a, b in spans:
-            upper = Entity(
-                "wall cabinet", run.at((a + b) / 2, (run.size[1] - depth) / 2), (b - a, depth, height), run.facing, z
-            )
+            center = run.at((a + b) / 2, (run.size[1] - depth) / 2)
+            upper = Entity("wall cabinet", center, (b - a, depth, height), run.facing, z)
             if b - a > 0.3 and rng.random() < 0.8 and self.fits(upper):
                 self.put(upper)
         if len(spans) > 1 and abs(hood) < half - 0.3 and rng.random() < 0.6:
@@ -123,15 +125,12 @@ class Furnishing:
         if category not in SEATS:
             size[:2] = piece.size[:2] * rng.uniform((1 if category == "kitchen run" else 0.85, 0.88), (1, 1.1))
         if category == "tv":
-            size[2], z = (
-                piece.size[2],
-                next((e.top for e in self.pieces if e.footprint.contains(piece.footprint.centroid)), 0.9),
-            )
+            size[2] = piece.size[2]
+            z = next((e.top for e in self.pieces if e.footprint.contains(piece.footprint.centroid)), 0.9)
         if category == "refrigerator" and piece.size[2] < 1:
             return
-        moved = replace(
-            piece, category=category, size=tuple(size), z=z, center=piece.at(0, (piece.size[1] - size[1]) / 2)
-        )
+        center = piece.at(0, (piece.size[1] - size[1]) / 2)
+        moved = replace(piece, category=category, size=tuple(size), z=z, center=center)
         if category in SEATS or category == "armchair":
             turn = rng.normal(0, (1.0 if category == "office chair" else 0.3) * self.mess)
             nudged = replace(moved, center=moved.at(*rng.normal(0, (0.06, 0.14))), facing=moved.facing + turn)
@@ -151,55 +150,24 @@ class Furnishing:
             facing = walls.angle[wall]
             if category in FREE and rng.random() < (0.25 if category in ("desk", "sofa") else 0.6):
                 gap += rng.uniform(0.1, 2.2)
-                facing += (
-                    rng.uniform(0, math.tau) if rng.random() < 0.7 / size[0] ** 2 else rng.integers(4) * math.pi / 2
-                )
+                askew = rng.random() < 0.7 / size[0] ** 2
+                facing += rng.uniform(0, math.tau) if askew else rng.integers(4) * math.pi / 2
             x, y = walls.start[wall] + along * walls.along[wall] + (gap + size[1] / 2) * walls.inward[wall]
             if not walls.open[wall] and self.fits(piece := Entity(category, (x, y), tuple(size), facing, z)):
                 self.put(piece)
                 twin = replace(piece, center=piece.at(size[0] + rng.uniform(0.01, 0.12), 0))
                 if rng.random() < 0.12 and category not in MERGING and self.fits(twin):
                     self.put(twin)
-                return self._companions(piece)
-        return None
+                self._companions(piece)
+                return
 
     def _companions(self, host: Entity) -> None:
-        rng, (w, d, _) = self.rng, host.size
-        spots: list[tuple[str, float, float, float, float]] = []  # category, x, y, turn, z
-        if host.category == "desk":
-            spots = [
-                (
-                    rng.choice(SEATS[:2]),
-                    rng.normal(0, 0.15),
-                    -d / 2 - rng.uniform(-0.05, 0.5),
-                    rng.normal(math.pi, 0.6),
-                    0,
-                )
-            ]
-        if host.category in ("dining table", "round table", "kitchen island"):
-            seat = rng.choice(SEATS, p=(0.7, 0.2, 0.1))
-            xs = np.linspace(-w / 2, w / 2, 2 * max(1, int(w / 0.6)) + 1)[1::2]
-            spots = [
-                (seat, x, s * (d / 2 + rng.uniform(-0.06, 0.3)), rng.normal(math.pi * (s < 0), 0.15), 0)
-                for x in xs
-                for s in (-1, 1)
-            ]
-        if host.category in ("desk", "tv stand", "sideboard", "dresser") and rng.random() < 0.2 + 0.6 * (
-            host.size[2] < 0.83
-        ):
-            spots.append(("tv", rng.normal(0, 0.08), d / 2 - 0.2, 0, host.top))
-        if host.category == "sofa":
-            spots = [
-                ("coffee table", 0, -d / 2 - 0.75, 0, 0),
-                ("side table", rng.choice([-1, 1]) * (w / 2 + 0.4), 0.1, 0, 0),
-            ]
-        if "bed" in host.category:
-            spots = [("nightstand", side * (w / 2 + 0.3), d / 2 - 0.27, 0, 0) for side in (-1, 1)]
+        rng, spots = self.rng, _spots_by(self.rng, host)
         sizes = {category: random_size(rng, category) for category, *_ in spots}
         for category, x, y, turn, z in spots:
             size = sizes[category]
             if category == "tv":
-                width = min(size[0], w, 0.9 if host.category == "desk" else 2)
+                width = min(size[0], host.size[0], 0.9 if host.category == "desk" else 2)
                 size = np.array([width, rng.uniform(0.15, 0.25), 0.66 * width])
             piece = Entity(str(category), host.at(x, y), tuple(size), host.facing + turn, z)
             if rng.random() < 0.8 and self.fits(piece):
@@ -214,6 +182,25 @@ class Furnishing:
         for x, y in rng.uniform((x0, y0), (x1, y1), (rng.poisson(0.9), 2)):
             if shapely.contains_xy(self.room.shape, x, y):
                 self._thing("pendant", (x, y, self.room.height))
+
+
+def _spots_by(rng: Generator, host: Entity) -> list[Spot]:
+    (w, d, h), spots = host.size, list[Spot]()
+    if host.category == "desk":
+        seat, x, y = rng.choice(SEATS[:2]), rng.normal(0, 0.15), -d / 2 - rng.uniform(-0.05, 0.5)
+        spots = [(seat, x, y, rng.normal(math.pi, 0.6), 0)]
+    if host.category in ("dining table", "round table", "kitchen island"):
+        seat = rng.choice(SEATS, p=(0.7, 0.2, 0.1))
+        for x, side in product(np.linspace(-w / 2, w / 2, 2 * max(1, int(w / 0.6)) + 1)[1::2], (-1, 1)):
+            spots.append((seat, x, side * (d / 2 + rng.uniform(-0.06, 0.3)), rng.normal(math.pi * (side < 0), 0.15), 0))
+    if host.category in ("desk", "tv stand", "sideboard", "dresser") and rng.random() < 0.2 + 0.6 * (h < 0.83):
+        spots.append(("tv", rng.normal(0, 0.08), d / 2 - 0.2, 0, host.top))
+    if host.category == "sofa":
+        beside = rng.choice([-1, 1]) * (w / 2 + 0.4)
+        spots = [("coffee table", 0, -d / 2 - 0.75, 0, 0), ("side table", beside, 0.1, 0, 0)]
+    if "bed" in host.category:
+        spots = [("nightstand", side * (w / 2 + 0.3), d / 2 - 0.27, 0, 0) for side in (-1, 1)]
+    return spots
 
 
 def furnish(rng: Generator, world: World, room: Room, stock: Stock, mess: float) -> list[Entity]:

@@ -33,6 +33,16 @@ class Lesson(NamedTuple):
     shares: Tensor  # (tokens, 3): how much of each truly is furniture, wall and opening
 
 
+class _Clicks(NamedTuple):
+    """Simulated ones, each on a voxel of an element."""
+
+    elements: Tensor  # (B, seeds)
+    real: Tensor  # (B, seeds): a scan may have fewer elements than seeds
+    logits: Tensor  # (B, seeds, voxels): of the labeller's masks
+    truth: Tensor
+    voxels: Tensor  # (B, voxels): those that are no padding
+
+
 @cache
 def _constant(values: tuple, device: torch.device) -> Tensor:
     return torch.tensor(values, device=device)  # once, as a copy to a GPU waits for all its work
@@ -91,19 +101,24 @@ def labeller_losses(labels: Labels, batch: Batch, steering: float = STEERED) -> 
         "centre": _mean((marks[rows, :3] - centres).abs().sum(1), _evened(things[rows], elements)),
         "mask": _mean(dice + 0.2 * wrong.clamp(max=20), real),
     }
-    with torch.no_grad():
-        eased = logits + torch.randn_like(real)[..., None]
-        masks = torch.where(torch.rand_like(real)[..., None] < 0.8, eased > 0, truth)
-        steered = torch.rand(scenes, device=marks.device) < steering
-        counts = 1 + (7 * torch.rand(scenes, 1, device=marks.device) ** 2).long()
-        active = (seeds >= 0) & (torch.arange(seeds.shape[1], device=marks.device) < counts)
-        colours = _table(SECTION_GROUPS, marks)[sections[clicked]]
-        painted = ((masks & active[..., None]) * colours[..., None].to(torch.int8)).amax(1)[owned[:, 0] > -2].long()
-        wanted = torch.zeros_like(one, dtype=torch.bool).scatter(1, chosen, active) | ~steered[:, None]
-        groups = torch.where(
-            steered[batch.voxels.cells.scene], painted[fine.parent] * labels.in_things(fine), _noisy(labels, batch)
-        )
-    return losses, _lesson(batch, groups, labels.shapes, wanted.flatten(), sections)
+    groups, wanted = _shown(labels, batch, _Clicks(chosen, seeds >= 0, logits, truth, owned[:, 0] > -2), steering)
+    return losses, _lesson(batch, groups, labels.shapes, wanted, sections)
+
+
+@torch.no_grad()
+def _shown(labels: Labels, batch: Batch, clicks: _Clicks, steering: float) -> tuple[Tensor, Tensor]:
+    """Each cell's group as the parser is to see it, and which elements it is to write: all, or a few clicked ones."""
+    (scenes, seeds), fine, device = clicks.real.shape, batch.voxels.grids[0], clicks.real.device
+    eased = clicks.logits + torch.randn(scenes, seeds, 1, device=device)
+    masks = torch.where(torch.rand(scenes, seeds, 1, device=device) < 0.8, eased > 0, clicks.truth)
+    steered = torch.rand(scenes, device=device) < steering
+    counts = 1 + (7 * torch.rand(scenes, 1, device=device) ** 2).long()
+    active = clicks.real & (torch.arange(seeds, device=device) < counts)
+    colours = _table(SECTION_GROUPS, masks)[_table(SECTION_OF, masks)[batch.categories.gather(1, clicks.elements)]]
+    painted = ((masks & active[..., None]) * colours[..., None].to(torch.int8)).amax(1)[clicks.voxels].long()
+    wanted = (~steered[:, None]).expand_as(batch.categories).scatter(1, clicks.elements, active | ~steered[:, None])
+    clicked = painted[fine.parent] * labels.in_things(fine)
+    return torch.where(steered[batch.voxels.cells.scene], clicked, _noisy(labels, batch)), wanted.flatten()
 
 
 def _noisy(labels: Labels, batch: Batch) -> Tensor:
@@ -115,9 +130,8 @@ def _noisy(labels: Labels, batch: Batch) -> Tensor:
     patchy = torch.rand(len(batch.voxels.grids[3]), device=device)
     for grid in batch.voxels.grids[3::-1]:
         patchy = patchy[grid.parent]
-    return groups.where(
-        ((slip > 0.06) | (patchy > 0.7) | (batch.owners < 0)) & (patchy > 0.01), (slip * 997).long() % 4 // 2 * 2
-    )
+    sound = ((slip > 0.06) | (patchy > 0.7) | (batch.owners < 0)) & (patchy > 0.01)
+    return groups.where(sound, (slip * 997).long() % 4 // 2 * 2)  # a slip makes it other or wall, by chance
 
 
 def _lesson(batch: Batch, groups: Tensor, shapes: Tensor, wanted: Tensor, sections: Tensor) -> Lesson:
@@ -125,9 +139,8 @@ def _lesson(batch: Batch, groups: Tensor, shapes: Tensor, wanted: Tensor, sectio
     places = grid.parent[fine.parent] * SECTIONS + sections[batch.owners]
     owners = _majority(places, batch.owners, len(grid) * SECTIONS, len(wanted)).view(-1, SECTIONS)
     colours = _table(COLOUR_OF, groups).float()
-    return Lesson(
-        colours[groups], shapes, wanted, owners, grid.mean(fine.mean(colours[_table(GROUP_OF, groups)[batch.surfaces]]))
-    )
+    shares = grid.mean(fine.mean(colours[_table(GROUP_OF, groups)[batch.surfaces]]))
+    return Lesson(colours[groups], shapes, wanted, owners, shares)
 
 
 def _box_loss(fields: Tensor, logits: Tensor, at: Tensor, boxes: Tensor, categories: Tensor) -> Tensor:
@@ -156,9 +169,9 @@ def parser_losses(parser: Parser, batch: Batch, lesson: Lesson) -> Losses:
         "box": 1.5 * _mean(_box_loss(fields, tokens.categories[row], at, boxes[owner], categories[owner]), weights),
     }
     losses |= _script_losses(parser, tokens, batch, lesson)
-    return losses | (
-        _routing_losses(tokens.routing, lesson.shares, batch.voxels, len(batch.boxes)) if parser.shift else {}
-    )
+    if tokens.routing is not None:
+        losses |= _routing_losses(tokens.routing, lesson.shares, batch.voxels, len(batch.boxes))
+    return losses
 
 
 def _script_losses(parser: Parser, tokens: Tokens, batch: Batch, lesson: Lesson) -> Losses:
@@ -197,8 +210,7 @@ def _script_losses(parser: Parser, tokens: Tokens, batch: Batch, lesson: Lesson)
     return {"next": 0.1 * _mean(following.where(real, 0), real), "corrected": 0.3 * _mean(misses, written.flatten())}
 
 
-def _routing_losses(routing: Tensor | None, shares: Tensor, voxels: Voxels, scenes: int) -> Losses:
-    assert routing is not None
+def _routing_losses(routing: Tensor, shares: Tensor, voxels: Voxels, scenes: int) -> Losses:
     routed, present = (padded(rows, voxels.grids[1].scene, scenes).sum(1) + 1e-3 for rows in (routing, shares))
     predicted, empirical = routed / routed.sum(1, keepdim=True), present / present.sum(1, keepdim=True)
     return {

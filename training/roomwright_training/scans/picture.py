@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw
 
+from roomwright.files import replacing
 from roomwright.scan.scene import Scene
 
 SIDE, CUT, LEAN = 640, 2.05, 0.3  # pixels; the height of the cut; how far the view leans from a plan
@@ -48,4 +49,5 @@ def write_sheet(pictures: Sequence[Image.Image], path: Path, columns: int = 3) -
     sheet = Image.new("RGB", (SIDE * columns, SIDE * -(-len(pictures) // columns)), "white")
     for index, each in enumerate(pictures):
         sheet.paste(each, (index % columns * SIDE, index // columns * SIDE))
-    sheet.save(path)
+    with replacing(path) as scratch:
+        sheet.save(scratch, "PNG")

@@ -1,9 +1,12 @@
-"""Furniture in endless variations. Each function draws in the unit cube's proportions at a real size: centred
-over the origin, the front towards -Y."""
+"""Furniture in endless variations, so that the scan model does not learn the catalogue's few shapes by heart.
+
+Each function draws a piece `w` wide, `d` deep and `h` high, centred over the origin, with its front towards -Y.
+"""
 
 import math
 from collections.abc import Callable, Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -207,49 +210,53 @@ def plant(rng: Generator, w: float, d: float, h: float) -> Parts:
     yield leaves + rng.normal(0, 0.06, (len(leaves), 3, 3)) + (0, 0, (h + pot) / 2)
 
 
-Draw = Callable[[Generator, float, float, float], Parts]
-# Category: how it is drawn; its least and greatest width, depth and height; how often it turns up by chance.
-PIECES: dict[str, tuple[Draw | None, tuple[float, ...], float]] = {
-    "double bed": (bed, (1.35, 2.2, 1.95, 2.3, 0.45, 1.4), 4),
-    "single bed": (bed, (0.85, 1.25, 1.9, 2.15, 0.45, 1.1), 1),
-    "nightstand": (cabinet, (0.3, 0.6, 0.3, 0.5, 0.4, 0.7), 0.7),
-    "wardrobe": (cabinet, (0.8, 3.0, 0.5, 0.7, 1.8, 2.45), 2.5),
-    "dresser": (cabinet, (0.6, 1.6, 0.4, 0.55, 0.7, 1.3), 2),
-    "desk": (desk, (0.7, 2.0, 0.45, 0.9, 0.7, 0.82), 5),
-    "office chair": (office_chair, (0.52, 0.72, 0.52, 0.72, 0.8, 1.3), 2),
-    "chair": (chair, (0.4, 0.62, 0.42, 0.62, 0.74, 1.1), 3),
-    "bar stool": (side_table, (0.3, 0.45, 0.3, 0.45, 0.6, 0.82), 0.8),
-    "armchair": (sofa, (0.62, 1.1, 0.65, 1.0, 0.66, 1.1), 4),
-    "sofa": (sofa, (1.4, 3.3, 0.75, 1.1, 0.66, 1.0), 4),
-    "bench": (bench, (0.4, 1.5, 0.35, 0.65, 0.35, 0.5), 1.5),
-    "coffee table": (side_table, (0.7, 1.4, 0.45, 0.85, 0.3, 0.52), 3),
-    "side table": (side_table, (0.35, 0.8, 0.35, 0.65, 0.4, 0.7), 2.5),
-    "dining table": (table, (0.7, 3.2, 0.55, 1.4, 0.68, 0.95), 4),
-    "round table": (round_table, (0.7, 1.3, 0.7, 1.3, 0.7, 0.8), 1),
-    "tv stand": (tv_stand, (0.9, 2.2, 0.33, 0.55, 0.3, 0.7), 2),
-    "tv": (screen, (0.65, 1.7, 0.05, 0.25, 0.45, 1.0), 2),
-    "bookcase": (bookcase, (0.4, 4.4, 0.2, 0.45, 0.75, 2.9), 5),
-    "sideboard": (cabinet, (0.8, 2.2, 0.3, 0.55, 0.55, 1.1), 2),
-    "cupboard": (cabinet, (0.35, 1.3, 0.3, 0.68, 0.55, 2.3), 3),
-    "kitchen run": (counter, (1.0, 4.0, 0.56, 0.68, 0.85, 0.96), 1.5),
-    "kitchen island": (counter, (1.0, 2.4, 0.7, 1.1, 0.86, 1.0), 0.3),
-    "wall cabinet": (cabinet, (0.4, 1.8, 0.18, 0.4, 0.25, 0.9), 1.5),
-    "refrigerator": (appliance, (0.55, 0.92, 0.58, 0.8, 1.3, 2.0), 1),
-    "cooker": (None, (0.5, 0.9, 0.6, 0.68, 0.85, 0.92), 0.1),
-    "washing machine": (None, (0.58, 0.68, 0.55, 0.68, 0.82, 0.95), 0.2),
-    "toilet": (None, (0.36, 0.45, 0.5, 0.75, 0.7, 0.85), 0),
-    "urinal": (None, (0.3, 0.4, 0.27, 0.36, 0.55, 0.75), 0),
-    "washbasin": (None, (0.4, 0.7, 0.3, 0.5, 0.85, 1.0), 0),
-    "vanity": (counter, (0.6, 1.5, 0.42, 0.58, 0.8, 0.92), 0),
-    "bathtub": (None, (1.4, 1.8, 0.7, 0.8, 0.5, 0.68), 0),
-    "shower": (None, (0.8, 1.2, 0.8, 1.0, 1.9, 2.1), 0),
-    "plant": (plant, (0.35, 0.9, 0.35, 0.9, 0.6, 1.9), 1.2),
-    "floor lamp": (floor_lamp, (0.25, 0.5, 0.25, 0.5, 1.3, 1.85), 0.7),
+class Piece(NamedTuple):
+    draw: Callable[[Generator, float, float, float], Parts] | None  # None takes the catalogue's shape
+    sizes: tuple[float, ...]  # the least and the greatest width, depth and height
+    chance: float  # how often it turns up where no designer put it
+
+
+PIECES = {
+    "double bed": Piece(bed, (1.35, 2.2, 1.95, 2.3, 0.45, 1.4), 4),
+    "single bed": Piece(bed, (0.85, 1.25, 1.9, 2.15, 0.45, 1.1), 1),
+    "nightstand": Piece(cabinet, (0.3, 0.6, 0.3, 0.5, 0.4, 0.7), 0.7),
+    "wardrobe": Piece(cabinet, (0.8, 3.0, 0.5, 0.7, 1.8, 2.45), 2.5),
+    "dresser": Piece(cabinet, (0.6, 1.6, 0.4, 0.55, 0.7, 1.3), 2),
+    "desk": Piece(desk, (0.7, 2.0, 0.45, 0.9, 0.7, 0.82), 5),
+    "office chair": Piece(office_chair, (0.52, 0.72, 0.52, 0.72, 0.8, 1.3), 2),
+    "chair": Piece(chair, (0.4, 0.62, 0.42, 0.62, 0.74, 1.1), 3),
+    "bar stool": Piece(side_table, (0.3, 0.45, 0.3, 0.45, 0.6, 0.82), 0.8),
+    "armchair": Piece(sofa, (0.62, 1.1, 0.65, 1.0, 0.66, 1.1), 4),
+    "sofa": Piece(sofa, (1.4, 3.3, 0.75, 1.1, 0.66, 1.0), 4),
+    "bench": Piece(bench, (0.4, 1.5, 0.35, 0.65, 0.35, 0.5), 1.5),
+    "coffee table": Piece(side_table, (0.7, 1.4, 0.45, 0.85, 0.3, 0.52), 3),
+    "side table": Piece(side_table, (0.35, 0.8, 0.35, 0.65, 0.4, 0.7), 2.5),
+    "dining table": Piece(table, (0.7, 3.2, 0.55, 1.4, 0.68, 0.95), 4),
+    "round table": Piece(round_table, (0.7, 1.3, 0.7, 1.3, 0.7, 0.8), 1),
+    "tv stand": Piece(tv_stand, (0.9, 2.2, 0.33, 0.55, 0.3, 0.7), 2),
+    "tv": Piece(screen, (0.65, 1.7, 0.05, 0.25, 0.45, 1.0), 2),
+    "bookcase": Piece(bookcase, (0.4, 4.4, 0.2, 0.45, 0.75, 2.9), 5),
+    "sideboard": Piece(cabinet, (0.8, 2.2, 0.3, 0.55, 0.55, 1.1), 2),
+    "cupboard": Piece(cabinet, (0.35, 1.3, 0.3, 0.68, 0.55, 2.3), 3),
+    "kitchen run": Piece(counter, (1.0, 4.0, 0.56, 0.68, 0.85, 0.96), 1.5),
+    "kitchen island": Piece(counter, (1.0, 2.4, 0.7, 1.1, 0.86, 1.0), 0.3),
+    "wall cabinet": Piece(cabinet, (0.4, 1.8, 0.18, 0.4, 0.25, 0.9), 1.5),
+    "refrigerator": Piece(appliance, (0.55, 0.92, 0.58, 0.8, 1.3, 2.0), 1),
+    "cooker": Piece(None, (0.5, 0.9, 0.6, 0.68, 0.85, 0.92), 0.1),
+    "washing machine": Piece(None, (0.58, 0.68, 0.55, 0.68, 0.82, 0.95), 0.2),
+    "toilet": Piece(None, (0.36, 0.45, 0.5, 0.75, 0.7, 0.85), 0),
+    "urinal": Piece(None, (0.3, 0.4, 0.27, 0.36, 0.55, 0.75), 0),
+    "washbasin": Piece(None, (0.4, 0.7, 0.3, 0.5, 0.85, 1.0), 0),
+    "vanity": Piece(counter, (0.6, 1.5, 0.42, 0.58, 0.8, 0.92), 0),
+    "bathtub": Piece(None, (1.4, 1.8, 0.7, 0.8, 0.5, 0.68), 0),
+    "shower": Piece(None, (0.8, 1.2, 0.8, 1.0, 1.9, 2.1), 0),
+    "plant": Piece(plant, (0.35, 0.9, 0.35, 0.9, 0.6, 1.9), 1.2),
+    "floor lamp": Piece(floor_lamp, (0.25, 0.5, 0.25, 0.5, 1.3, 1.85), 0.7),
 }
 
 
 def random_size(rng: Generator, category: str) -> np.ndarray:
-    low, high = np.reshape(PIECES[category][1], (3, 2)).T
+    low, high = np.reshape(PIECES[category].sizes, (3, 2)).T
     size = low + (high - low) * rng.beta((1.1, 1.2, 1.2), (1.6, 1.4, 1.3))
     if category in ("tv", "round table", "plant", "floor lamp"):
         size[1:] = (size[1], 0.6 * size[0]) if category == "tv" else (size[0], size[2])

@@ -40,14 +40,8 @@ def walked(rng: Generator, stands: np.ndarray, count: int, thorough: bool) -> Ra
     frame, spread = np.sort(rng.integers(frames, size=count)), rng.uniform(-0.5, 0.5, (2, count))
     slips = rng.normal(0, 0.012 * rng.random() ** 2, (frames, 3))
     reach = 9 if thorough else rng.uniform(3.5, 7)
-    return Rays(
-        eyes[frame],
-        heading[frame] + spread[0],
-        pitch[frame] + spread[1],
-        slips[frame],
-        reach,
-        0.014 * rng.random() ** 2,
-    )
+    noise = 0.014 * rng.random() ** 2
+    return Rays(eyes[frame], heading[frame] + spread[0], pitch[frame] + spread[1], slips[frame], reach, noise)
 
 
 def lingering(rng: Generator, rays: Rays, targets: np.ndarray) -> Rays:
@@ -65,9 +59,8 @@ def tripods(rng: Generator, stands: np.ndarray, count: int) -> Rays:
     row, station, turn = np.indices((rows, len(stands), len(turns))).reshape(3, -1)
     pitch, heading = np.linspace(-1.05, 1.4, rows)[row], turns[turn]
     eyes = np.column_stack([stands, rng.uniform(1.1, 1.7, len(stands))])
-    return Rays(
-        eyes[station], heading, pitch, rng.normal(0, 0.002, eyes.shape)[station], 30, rng.uniform(0.0005, 0.005)
-    )
+    slips = rng.normal(0, 0.002, eyes.shape)
+    return Rays(eyes[station], heading, pitch, slips[station], 30, rng.uniform(0.0005, 0.005))
 
 
 def cast(rng: Generator, soup: Soup, labels: np.ndarray, rays: Rays) -> Hits:
@@ -103,17 +96,8 @@ def fused(rng: Generator, hits: Hits) -> Hits:
     source[at] = np.arange(len(hits.points))
     field = ndimage.gaussian_filter((source >= 0).astype(np.float32), blur, truncate=2.5)
     field -= level / (blur * math.sqrt(math.tau))
-    flat, strides = field.ravel(), np.array(field.strides) // field.itemsize
-    inside, skins, slopes = flat > 0, [], []
-    for axis, stride in enumerate(strides):
-        a = np.flatnonzero(inside[:-stride] != inside[stride:])
-        share = (flat[a] / (flat[a] - flat[a + stride]))[:, None]
-        before, after = (flat[i[:, None] + strides] - flat[i[:, None] - strides] for i in (a, a + stride))
-        skins.append(np.column_stack(np.unravel_index(a, field.shape)) + share * np.eye(3)[axis])
-        slopes.append(before + share * (after - before))
-    normals = np.concatenate(slopes)
-    normals /= np.linalg.norm(normals, axis=1, keepdims=True) + 1e-9
-    outside, pull = np.concatenate(skins), blur * math.sqrt(-2 * math.log(level))
+    strides = np.array(field.strides) // field.itemsize
+    (outside, normals), pull = _skin(field, strides), blur * math.sqrt(-2 * math.log(level))
     nearest, home = np.full(len(outside), -1), (outside + normals * pull).round().astype(np.int32) @ strides
     for step in (0, *strides, *-strides, *(strides @ np.array([[1, -1, 1, -1], [1, -1, -1, 1], [1, -1, 0, 0]]))):
         nearest = np.where(nearest < 0, source.ravel()[home + step], nearest)
@@ -126,9 +110,22 @@ def fused(rng: Generator, hits: Hits) -> Hits:
     return Hits((spread.reshape(-1, 3) * cell + low).astype(np.float32), np.tile(found.labels, (2, 1)))
 
 
+def _skin(field: np.ndarray, strides: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The places between cells where the field is zero, and the unit directions in which it rises there."""
+    flat = field.ravel()
+    inside, skins, slopes = flat > 0, [], []
+    for axis, stride in enumerate(strides):
+        a = np.flatnonzero(inside[:-stride] != inside[stride:])
+        share = (flat[a] / (flat[a] - flat[a + stride]))[:, None]
+        before, after = (flat[i[:, None] + strides] - flat[i[:, None] - strides] for i in (a, a + stride))
+        skins.append(np.column_stack(np.unravel_index(a, field.shape)) + share * np.eye(3)[axis])
+        slopes.append(before + share * (after - before))
+    normals = np.concatenate(slopes)
+    return np.concatenate(skins), normals / (np.linalg.norm(normals, axis=1, keepdims=True) + 1e-9)
+
+
 def waves(rng: Generator, points: np.ndarray, length: float, count: int) -> np.ndarray:
     """Smooth noise (N, count) of about unit size."""
-    phases = points @ rng.normal(0, math.tau / length / 1.7, (3, 5)).astype(np.float32) + rng.uniform(0, 7, 5).astype(
-        np.float32
-    )
+    frequencies = rng.normal(0, math.tau / length / 1.7, (3, 5)).astype(np.float32)
+    phases = points @ frequencies + rng.uniform(0, 7, 5).astype(np.float32)
     return np.sin(phases) @ rng.normal(0, 0.63, (5, count)).astype(np.float32)

@@ -13,10 +13,12 @@ from roomwright.scan.scene import Element
 from roomwright.scan.vocabulary import Surface
 
 from .flats import Doorway, Doorways
-from .soup import Soup, block, pane, placed, sheet
+from .soup import Soup, block, pane, placed, sheet, slab
 from .world import GLASS, World
 
 SHORTEST_WALL = 0.22
+
+Hole = tuple[float, float, float, float]  # from and to along its wall, bottom and top
 
 
 @dataclass(frozen=True)
@@ -40,15 +42,10 @@ class Face:
         return (x0, x1) if np.abs(ends @ (-self.along[1], self.along[0])).max() < 0.1 and x1 - x0 > 0.3 else None
 
 
-def _slab(shape: shapely.Geometry, z: float) -> Soup:
-    corners = shapely.get_coordinates(shapely.constrained_delaunay_triangles(shape)).reshape(-1, 4, 2)[:, :3]
-    return np.dstack([corners, np.full(corners.shape[:2], z)])
-
-
 def _prism(shape: shapely.Geometry, bottom: float, top: float) -> Soup:
     ring = shapely.get_coordinates(shape)
     sides = sheet(np.stack([np.column_stack([ring, np.full(len(ring), z)]) for z in (bottom, top)]))
-    return np.concatenate([sides, _slab(shape, bottom), _slab(shape, top)])
+    return np.concatenate([sides, slab(shape, bottom), slab(shape, top)])
 
 
 def _border(x0: float, x1: float, y: tuple[float, float], z0: float, z1: float, width: float) -> Soup:
@@ -106,7 +103,7 @@ def _window(rng: Generator, face: Face, x0: float, x1: float, z0: float, z1: flo
         face.add(block((x0 + 0.1, x1 - 0.1), (0.03, rng.uniform(0.08, 0.2)), (0.12, z0 - rng.uniform(0.08, 0.25))))
 
 
-def _wall(rng: Generator, face: Face, x0: float, x1: float, holes: list[tuple], height: float, skirting: float) -> None:
+def _wall(rng: Generator, face: Face, x0: float, x1: float, holes: list[Hole], height: float, skirting: float) -> None:
     wall = face.name("wall", x0, x1, 0, height) if x1 - x0 > SHORTEST_WALL else -1
     inside = [hole for hole in holes if x0 < (hole[0] + hole[1]) / 2 < x1]
     edges = [x0, *(x for hole in inside for x in hole[:2]), x1]
@@ -127,7 +124,7 @@ def _wall(rng: Generator, face: Face, x0: float, x1: float, holes: list[tuple], 
 
 
 def _ceiling(rng: Generator, world: World, room: Room) -> None:
-    world.add(_slab(room.shape.buffer(0.05, join_style="mitre"), room.height), Surface.CEILING)
+    world.add(slab(room.shape.buffer(0.05, join_style="mitre"), room.height), Surface.CEILING)
     x0, y0, x1, y1 = room.shape.bounds
     for x in np.arange(x0 + 1, x1, rng.uniform(0.8, 4)) if rng.random() < 0.12 else ():
         for beam in shapely.get_parts(shapely.box(x, y0, x + 0.2, y1) & room.shape):
@@ -137,18 +134,37 @@ def _ceiling(rng: Generator, world: World, room: Room) -> None:
         knee, pitch = rng.uniform(1.0, 2.1), rng.uniform(0.4, 1.1)
         for strip in shapely.get_parts(shapely.box(x0, y0, x1, y0 + (room.height - knee) / pitch) & room.shape):
             if strip.area > 0.05:
-                slope = _slab(strip, knee)
+                slope = slab(strip, knee)
                 slope[..., 2] += (slope[..., 1] - y0) * pitch
                 world.add(slope, Surface.CEILING)
 
 
-def build_shell(rng: Generator, world: World, room: Room, doorways: Doorways) -> None:
+def _openings(rng: Generator, face: Face, length: float, room: Room, doorways: Doorways, head: float) -> list[Hole]:
+    """Builds those that lie in the face, and returns the holes for them in order."""
+    holes = list[Hole]()
+    for opening in (*room.doors, *room.windows):
+        span = face.span(opening, length)
+        if span is None or any(a < span[1] and span[0] < b for a, b, _, _ in holes):
+            continue
+        if way := doorways.get(opening):
+            _door(rng, face, *span, replace(way, height=min(way.height, room.height - 0.05)))
+            holes.append((*span, 0, way.height))
+        else:
+            sill = max(0.06, (0.9 if opening.sill is None else opening.sill) + rng.uniform(-0.15, 0.15))
+            _window(rng, face, *span, sill, head, room.height)
+            holes.append((*span, sill, head))
+    return sorted(holes)
+
+
+def _floor(rng: Generator, world: World, room: Room) -> None:
     beyond = [
         shapely.LineString([side.a, side.b]).buffer(rng.uniform(0.05, 1.5), cap_style="flat")
         for side in room.open_sides
     ]
-    world.add(_slab(shapely.union_all([room.shape, *beyond]), 0), Surface.FLOOR)
-    _ceiling(rng, world, room)
+    world.add(slab(shapely.union_all([room.shape, *beyond]), 0), Surface.FLOOR)
+
+
+def _obstacles(rng: Generator, world: World, room: Room) -> None:
     for obstacle in room.obstacles:
         shape = shapely.Polygon(obstacle.polygon)
         if obstacle.kind == "column":
@@ -161,25 +177,20 @@ def build_shell(rng: Generator, world: World, room: Room, doorways: Doorways) ->
         if rng.random() < 0.25:  # a parapet
             line = shapely.LineString([side.a, side.b])
             world.add(_prism(line.buffer(0.05, cap_style="flat"), 0, rng.uniform(0.85, 1.2)))
+
+
+def build_shell(rng: Generator, world: World, room: Room, doorways: Doorways) -> None:
+    for build in (_floor, _ceiling, _obstacles):
+        build(rng, world, room)
     skirting, head = rng.uniform(0, 0.14), min(room.height - 0.08, rng.uniform(1.95, max(2.3, room.height - 0.2)))
     shape = shapely.geometry.polygon.orient(room.shape.simplify(0.02))
     for ring in (shape.exterior, *shape.interiors):
         for start, end in pairwise(shapely.get_coordinates(ring)):
             length = math.dist(start, end)
-            face, holes = Face(world, start, (end - start) / length), list[tuple]()
-            for opening in (*room.doors, *room.windows):
-                span = face.span(opening, length)
-                if span is None or any(a < span[1] and span[0] < b for a, b, _, _ in holes):
-                    continue
-                if way := doorways.get(opening):
-                    _door(rng, face, *span, replace(way, height=min(way.height, room.height - 0.05)))
-                    holes.append((*span, 0, way.height))
-                else:
-                    sill = max(0.06, (0.9 if opening.sill is None else opening.sill) + rng.uniform(-0.15, 0.15))
-                    _window(rng, face, *span, sill, head, room.height)
-                    holes.append((*span, sill, head))
+            face = Face(world, start, (end - start) / length)
+            holes = _openings(rng, face, length, room, doorways, head)
             gaps = sorted(span for side in room.open_sides if (span := face.span(side, length)))
             edges = [0, *(x for gap in gaps for x in gap), length]
             for a, b in zip(edges[::2], edges[1::2], strict=True):
                 if b - a > 0.01:
-                    _wall(rng, face, a, b, sorted(holes), room.height, skirting)
+                    _wall(rng, face, a, b, holes, room.height, skirting)

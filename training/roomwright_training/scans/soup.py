@@ -5,6 +5,7 @@ from functools import cache
 from itertools import product
 
 import numpy as np
+import shapely
 from numpy.typing import ArrayLike
 
 Soup = np.ndarray
@@ -18,6 +19,11 @@ def sheet(grid: np.ndarray) -> Soup:
 
 def pane(x0: float, x1: float, y: float, z0: float, z1: float) -> Soup:
     return sheet(np.array([[(x0, y, z0), (x0, y, z1)], [(x1, y, z0), (x1, y, z1)]]))
+
+
+def slab(shape: shapely.Geometry, z: float) -> Soup:
+    rings = shapely.get_coordinates(shapely.constrained_delaunay_triangles(shape)).reshape(-1, 4, 2)
+    return np.insert(rings[:, :3], 2, z, axis=2)
 
 
 @cache
