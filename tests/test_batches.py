@@ -105,6 +105,16 @@ def test_a_folder_that_is_one_thing_is_not_entered(tmp_path):
     assert found == [tmp_path / "a" / "b.txt", tmp_path / "a" / "frames"]
 
 
+def test_a_folder_that_may_not_be_read_is_reported(projects, tmp_path, monkeypatch):
+    def scandir(path, real=os.scandir):  # root may read anything
+        if Path(path).name == "Café":
+            raise PermissionError(13, "Permission denied", path)
+        return real(path)
+
+    monkeypatch.setattr(os, "scandir", scandir)
+    assert projects / "Café" in api.index([projects], tmp_path / "firm.sqlite").failed
+
+
 @pytest.fixture(scope="module")
 def scheduler():
     with LocalCluster(n_workers=2, host="127.0.0.1", dashboard_address=None, silence_logs=50) as cluster:

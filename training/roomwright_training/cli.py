@@ -13,6 +13,7 @@ from .experiments import commands as experiments
 from .finetuning import commands as finetuning
 from .rooms import commands as rooms
 from .sbm import commands as sbm
+from .scale import commands as scale
 from .scans import commands as scans
 
 ABOUT = "Tunes Roomwright to a firm's habits (finetune), and trains and measures its two models (the other commands)."
@@ -26,7 +27,7 @@ def parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(prog="roomwright-train", description=ABOUT)
     top.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = top.add_subparsers(required=True, metavar="COMMAND")
-    for package in (finetuning, rooms, sbm, scans, benchmarks, experiments):
+    for package in (finetuning, rooms, sbm, scans, benchmarks, scale, experiments):
         package.add_commands(commands)
     return top
 

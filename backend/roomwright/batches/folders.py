@@ -22,7 +22,7 @@ def files_in(
     passed, found = {folder.resolve() for folder in apart}, dict[Path, Path]()
 
     def walk(top: Path) -> Iterator[Path]:
-        for folder, inner, names in os.walk(top, _unreadable):
+        for folder, inner, names in os.walk(top, onerror=unreadable):
             if is_one(Path(folder)):
                 inner.clear()
                 yield Path(folder)
@@ -30,7 +30,7 @@ def files_in(
                 inner[:] = [name for name in inner if name[0] != "." and Path(folder, name).resolve() not in passed]
                 yield from (Path(folder, n) for n in names if n[0] != "." and Path(n).suffix.lower() in suffixes)
 
-    def _unreadable(error: OSError) -> None:
+    def unreadable(error: OSError) -> None:
         found[Path(error.filename)] = Path(error.filename)  # so that it is reported as a file that failed
 
     for path in map(Path, paths):
