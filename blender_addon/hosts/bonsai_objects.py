@@ -45,7 +45,7 @@ class Objects:
         tool.Ifc.link(element, obj)
         obj.matrix_world = tool.Loader.apply_blender_offset_to_matrix_world(obj, importer.get_element_matrix(element))
         tool.Geometry.record_object_position(obj)
-        tool.Collector.assign(obj)
+        _collect(obj)
         return obj
 
     def show_products(self, products: list[Any]) -> None:
@@ -83,7 +83,7 @@ class Objects:
             self._importer.process_context_filter()  # the type may have brought a context
             self._show_styles()
             self._importer.create_element_type(kind)
-            tool.Collector.assign(tool.Ifc.get_object(kind))
+            _collect(tool.Ifc.get_object(kind))
 
     def _show_styles(self) -> None:
         for style in self._model.by_type("IfcSurfaceStyle"):
@@ -96,8 +96,13 @@ class Objects:
         self._importer.load_existing_meshes()
         self._importer.create_generic_elements(set(products))
         for obj in map(tool.Ifc.get_object, products):
-            tool.Collector.assign(obj)
+            _collect(obj)
         return obj
+
+
+def _collect(obj: bpy.types.Object) -> None:
+    """A new object is in no collection yet, and to look for it there would go through every object."""
+    tool.Collector.assign(obj, should_clean_users_collection=False)
 
 
 def _blocks() -> list[bpy.types.ID]:

@@ -1,82 +1,177 @@
-"""Times registering, and Furnish Room from the press to the objects, in every room of a model that takes furniture.
+"""Times each of the add-on's features on generated inputs of the usual size, and of ten times that.
 
-    .venv-bpy/bin/python tests/addon/benchmark.py MODEL [--bonsai]
-    blender --python tests/addon/benchmark.py -- MODEL [--bonsai]    # in a window: every fourth room, until drawn
+    .venv-bpy/bin/python tests/addon/benchmark.py FOLDER [--bonsai] [--only PART...]
 
-Set BLENDER_USER_RESOURCES to an empty folder, as the zip is built and installed into that profile.
+Inputs that FOLDER lacks are generated there first. "Held" is the longest that Blender's own thread worked without a
+break, which is how long a window would stand still. Memory is Blender's and the worker's together, after the job.
 """
 
+import argparse
 import os
-import statistics
+import shutil
 import sys
 import tempfile
 import time
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 
+PROFILE = os.environ["BLENDER_USER_RESOURCES"] = tempfile.mkdtemp(prefix="roomwright-profile-")  # before bpy starts
+
 import bpy
-
-sys.path.append(str(Path(__file__).parent))
 import studio
+import test_scan_panel
+import test_sidebar
+from studio import module, press, stored
+
+TABLE = os.fdopen(os.dup(1), "w", buffering=1)
+turns = []  # seconds of Blender's thread, for each stretch between two chances to draw
 
 
-def registering():
-    studio.addon_utils.disable(studio.PACKAGE)
-    for name in [name for name in sys.modules if name.startswith(studio.PACKAGE)]:
-        del sys.modules[name]
-    start = time.perf_counter()
-    studio.addon_utils.enable(studio.PACKAGE, default_set=True)
-    return time.perf_counter() - start
+def watch_turns():
+    operator = module("running").JobOperator
+    checked = operator._checked
+
+    def timed(self, context):
+        job = checked(self, context)
+        try:
+            while True:
+                turn(job.__next__)
+                yield
+        except StopIteration as end:
+            return end.value
+
+    operator._checked = timed
 
 
-def presses(frames):
-    """Yields whenever Blender should have a turn."""
-    status, stored = studio.module("progress").status, studio.stored
-    programmed = [i for i, room in enumerate(stored().rooms) if room.usual]
-    programmed, times = programmed[:: 1 if bpy.app.background else 4], []
-    for index in (programmed[0], *programmed):  # the first only warms up
-        stored().active, stored().seed = index, len(times)  # a new seed, so that no layout is a remembered one
-        studio.settle()
-        while not bpy.app.background:  # until the window has drawn the change of room
-            frames.clear()
-            yield 0.2
-            if not frames:
-                break
-        start = time.perf_counter()
-        with bpy.context.temp_override(window=bpy.context.window_manager.windows[0]):
-            bpy.ops.roomwright.furnish("INVOKE_DEFAULT", True, scope="ROOM")
-        while status.busy:
-            yield
-        made = time.perf_counter()
-        frames.clear()
-        while not (frames or bpy.app.background):
-            yield
-        times.append((stored().room.area, made - start, time.perf_counter() - start))
-        assert not status.failure, status.failure
-    for label, largest in (("up to 30 m²", 30), ("all", float("inf"))):
-        _, *columns = zip(*(row for row in times[1:] if row[0] <= largest), strict=True)
-        for what, values in zip(("objects", "drawn")[: 2 - bpy.app.background], columns, strict=False):
-            quick = sum(value <= 0.5 for value in values)
-            print(
-                f"{label}, {what}: median {statistics.median(values):.2f} s, most {max(values):.2f} s, "
-                f"{quick} of {len(values)} rooms within 0.5 s"
-            )
-    print(f"load average {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores", flush=True)
-    os._exit(0)
+def turn(work):
+    start = time.thread_time()
+    try:
+        return work()
+    finally:
+        turns.append(time.thread_time() - start)
 
 
-def main(model, *options):
-    studio.install(studio.build(tempfile.mkdtemp()))
-    print(f"Blender {bpy.app.version_string}: registering takes {1000 * registering():.0f} ms")
-    if "--bonsai" in options:
-        studio.enable_bonsai()
-    bpy.ops.ed.undo_push()
-    studio.press("open_ifc", filepath=model)
-    frames = []
-    bpy.types.SpaceView3D.draw_handler_add(frames.append, (True,), "WINDOW", "POST_PIXEL")
-    turns = presses(frames)
-    if bpy.app.background:
-        list(turns)
-    bpy.app.timers.register(lambda: next(turns) or 0.002)
+def used(pid):
+    """A process's processor seconds and megabytes."""
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK"), int(fields[21]) * os.sysconf("SC_PAGE_SIZE") >> 20
 
 
-main(*sys.argv[sys.argv.index("--") + 1 if "--" in sys.argv else 1 :])
+@contextmanager
+def row(job, size):
+    turns.clear()
+    worker = module("worker")._running().process.pid
+    start, own, (before, _) = time.perf_counter(), time.thread_time(), used(worker)
+    yield
+    seconds, own, (after, megabytes) = time.perf_counter() - start, time.thread_time() - own, used(worker)
+    times = " | ".join(f"{value:.2f}" for value in (seconds, after - before, own, max(turns, default=own)))
+    print(f"| {job} | {size} | {times} | {megabytes + used('self')[1]} |", file=TABLE)
+
+
+def timed_press(job, size, operator, **options):
+    with row(job, size):
+        getattr(bpy.ops.roomwright, operator)(**options)
+        turn(bpy.context.view_layer.update)
+        turn(bpy.ops.ed.undo_push)
+
+
+def review(size):
+    watch = module("watch")
+    with row("Review after a change", size):
+        watch.touch()
+        watch.seen.due = 0
+        while turn(watch.update):
+            pass
+
+
+def open_model(path, size):
+    bpy.ops.wm.read_homefile(use_empty=True)
+    timed_press("Open", size, "open_ifc", filepath=str(path))
+
+
+def rooms(folder, output):
+    for count in (100, 1000):
+        size = f"{count} rooms"
+        open_model(folder / f"rooms-{count}.ifc", size)
+        timed_press("Furnish Storey", size, "furnish", scope="STOREY")
+        timed_press("Furnish All", size, "furnish", scope="ALL")
+        furnished(size, output)
+
+
+def furnished(size, output):
+    with row("Choose a room", size):
+        stored().active = len(stored().rooms) - 2
+    stored().seed += 1
+    timed_press("Furnish Room", size, "furnish", scope="ROOM")
+    review(size)
+    with row("Draw the sidebar", size):
+        test_sidebar.drawn(*module("panels").CLASSES[-4:])
+        test_sidebar.listed(module("panels").ROOMWRIGHT_UL_rooms, stored(), "rooms")
+    timed_press("Find Similar Rooms", size, "find_similar")
+    timed_press("Find Similar Rooms again", size, "find_similar")
+    timed_press("Save", size, "save_ifc", filepath=str(output / f"{size}.ifc"))
+    timed_press("Clear All", size, "clear", scope="ALL")
+
+
+def offices(folder, output):
+    for area in (200, 2000):
+        size = f"an office of {area} m²"
+        studio.open_model(folder / f"office-{area}.ifc")
+        timed_press("Furnish Room", size, "furnish", scope="ROOM")
+        review(size)
+
+
+def libraries(folder, output):
+    preferences = module("environment").preferences()
+    studio.open_model()
+    for count in (50, 500):
+        size = f"{count} projects"
+        preferences.room_library = str(shutil.copy(folder / f"library-{count}.sqlite", output))
+        timed_press("Find Similar Rooms", size, "find_similar")
+        timed_press("Find Similar Rooms again", size, "find_similar")
+        timed_press("Add a project", size, "add_to_library", directory=str(folder), files=[{"name": "rooms-100.ifc"}])
+
+
+def scans(folder, output):
+    for name in ("flat", "building"):
+        size = f"a scan of a {name}"
+        bpy.ops.wm.read_homefile(use_empty=True)
+        timed_press("Load Scan", size, "load_scan", filepath=str(folder / f"{name}.laz"))
+        timed_press("Predict", size, "predict")
+        with row("Draw the Scan panel", size):
+            test_scan_panel.panel()
+            test_sidebar.listed(module("scan.panel").ROOMWRIGHT_UL_results, test_scan_panel.scan(), "results")
+        pieces = (e for e in test_scan_panel.scan().scene["elements"] if e["kind"] == "furniture")
+        with row("Find the point under the mouse", size):
+            point = test_scan_panel.seen_from_above(next(filter(test_scan_panel.scan().is_on_storey, pieces)))
+        timed_press("Click", size, "click_at", point=point)
+        timed_press("Create BIM", size, "create_bim", filepath=str(output / f"{name}.ifc"))
+
+
+PARTS = {part.__name__: part for part in (rooms, offices, libraries, scans)}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--bonsai", action="store_true", help="it and its packages must be on PYTHONPATH")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    args = parser.parse_args()
+    studio.backend(studio.ROOT / "tests/addon/make_large.py", args.folder)
+    with tempfile.TemporaryDirectory() as output, redirect_stdout(sys.stderr):
+        studio.install(studio.build(output))
+        if args.bonsai:
+            studio.enable_bonsai()
+        watch_turns()
+        studio.open_model()
+        press("furnish", scope="ROOM")  # the worker is warm from here on
+        print("| Job | Size | Seconds | Worker CPU | Blender CPU | Held | MB |\n" + "| --- " * 7 + "|", file=TABLE)
+        for name in args.only:
+            PARTS[name](args.folder.resolve(), Path(output))
+    shutil.rmtree(PROFILE)
+    print(f"Blender {bpy.app.version_string}, load {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores", file=TABLE)
+    os._exit(0)  # the bpy module hangs at exit with Bonsai loaded
+
+
+if __name__ == "__main__":
+    main()
