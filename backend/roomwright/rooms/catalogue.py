@@ -72,6 +72,11 @@ class Item:
         return self.clear.front == self.clear.back > 0
 
     @property
+    def encloses(self) -> bool:
+        """As a cubicle does its toilet, by which it counts."""
+        return any(companion.at == "inside" for companion in self.companions)
+
+    @property
     def wall_turns(self) -> list[int]:
         """How it may stand against a wall, in quarter turns from having its back to it."""
         return [0] * ("wall" in self.stands) + [1, 3] * ("side" in self.stands)

@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 import shapely
 
+from .homes import SAME_STOREY
 from .room import Opening, Room
 
 PIPED = {"bathroom", "toilet", "public toilet", "washroom", "laundry", "kitchen", "shaft"}
@@ -23,8 +24,8 @@ def with_wet_walls(rooms: Sequence[Room]) -> list[Room]:
         if room.unfit or room.room_type not in PIPED | PARTLY_PIPED:
             return room
         near = (piped[i] for i in sorted(tree.query(room.shape, "dwithin", THICKEST_WALL)))
-        behind = [other.shape for other in near if other is not room and abs(other.elevation - room.elevation) < 1]
-        return replace(room, wet_walls=tuple(_backing(room, behind)))
+        level = (other for other in near if abs(other.elevation - room.elevation) < SAME_STOREY)
+        return replace(room, wet_walls=tuple(_backing(room, [other.shape for other in level if other is not room])))
 
     return list(map(marked, rooms))
 

@@ -9,6 +9,8 @@ from .catalogue import CASEWORK, Item, item_of, items
 from .room import Entity, Room
 from .standards import SHIPPED, Standards, in_force
 
+LEAST_ZONE = 30  # m2; a room that is just too large for one zone is halved
+
 
 @dataclass(frozen=True)
 class Want:
@@ -40,11 +42,11 @@ class Want:
 
     @cached_property
     def met_by(self) -> frozenset[str]:
-        """A single bed counts where a double is wanted: the family decides. A cubicle counts by its toilet."""
+        """A single bed counts where a double is wanted: the family decides."""
         if self.exact:
             return frozenset(self.any)
         families = {item_of(name).family for name in self.any}
-        return frozenset(name for name, item in items().items() if item.family in families) - {"toilet cubicle"}
+        return frozenset(name for name, item in items().items() if item.family in families and not item.encloses)
 
     def yields_to(self, asked: str) -> bool:
         """Does a piece that the user asks for take its place? Any bed does that for any other."""
@@ -156,7 +158,7 @@ def _want(entry: dict, area: float, zoned: bool) -> Want:
     least, most = entry["count"]
     once = entry.get("once", False)
     if zoned and not once:
-        most = math.ceil(most * area / 30)  # each zone has its own share
+        most = math.ceil(most * area / LEAST_ZONE)  # each zone has its own share
     if "area_each" in entry:
         most = max(least, 1, min(most, int(area / entry["area_each"])))
     fallback, widest = tuple(entry.get("else", ())), entry.get("max_width", math.inf)

@@ -70,7 +70,7 @@ class Blockers(NamedTuple):
         """For each piece where it stands: are all of its probes free?"""
         along = np.array([(math.sin(e.facing), -math.cos(e.facing)) for e in pieces])
         first, last = self.collisions(np.array([e.center for e in pieces]), along, probes)
-        return ~((first < -2 * TOUCH) & (last > 2 * TOUCH)).any(1)
+        return np.count_nonzero((first < -2 * TOUCH) & (last > 2 * TOUCH), axis=1) == 0
 
 
 @lru_cache(maxsize=4096)

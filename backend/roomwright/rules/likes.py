@@ -30,6 +30,7 @@ def _size(s: Spots) -> np.ndarray:
 
 
 def _window_beside(s: Spots) -> np.ndarray:
+    """The metres of window along one of its sides, up to 1."""
     x, y = s.windows
     shared = np.minimum(y.max(2), s.y1[:, None]) - np.maximum(y.min(2), s.y0[:, None])
     return (shared.clip(0, 1) * (np.abs(x).max(2) < s.x1[:, None] + 0.3)).max(1, initial=0)
@@ -40,6 +41,7 @@ def _far_from_door(s: Spots) -> np.ndarray:
 
 
 def _sees_door(s: Spots) -> np.ndarray:
+    """Someone at a desk looks past its back."""
     x, y = s.own(s.site.doors.mean(1))
     gaze = 1 if s.item.family == "desk" else -1
     return (gaze * y / (np.hypot(x, y) + 1e-6) + 0.4).max(1, initial=0).clip(0, 1)
@@ -76,6 +78,7 @@ def _shares_pipes(s: Spots) -> np.ndarray | float:
 
 
 def _flanks_sofa(s: Spots) -> np.ndarray:
+    """At right angles to the sofa, looking at the floor before it."""
     sofas = s.floor.family("sofa")
     if not sofas:
         return 0.6 * (s.to_walls[:, BEHIND] <= LEAN)
@@ -86,6 +89,7 @@ def _flanks_sofa(s: Spots) -> np.ndarray:
 
 
 def _lengthwise(s: Spots) -> np.ndarray:
+    """Does its width lie along the room's length?"""
     walls = s.to_walls
     return 1.0 * (walls[:, :2].sum(1) + s.x1 - s.x0 >= walls[:, [AHEAD[0], BEHIND]].sum(1) + s.y1 - s.y0)
 
@@ -96,11 +100,13 @@ def _worktop_beside(s: Spots) -> np.ndarray | float:
 
 
 def _ends_run(s: Spots) -> np.ndarray:
+    """At the end of a run, and not in its corner."""
     parallel, across = s.to_runs
     return 1.0 * (parallel[:, :2].min(1) < 0.03) - (across[:, :4].min(1) < 0.5)
 
 
 def _joins_run(s: Spots) -> np.ndarray | float:
+    """A second run makes an L with the first, or else a galley."""
     if not s.floor.runs:
         return 0.0
     parallel, across = s.to_runs
@@ -109,6 +115,8 @@ def _joins_run(s: Spots) -> np.ndarray | float:
 
 
 def _enough_worktop(s: Spots) -> np.ndarray:
+    """How much nearer it brings the runs' length to what a room of this area needs."""
+
     def content(length: np.ndarray | float) -> np.ndarray:
         return np.minimum(length / need, 2 - length / need)
 

@@ -12,15 +12,19 @@ from .grid import Grid
 from .groups import FLAT
 
 FOOT = 0.3048
+DETOUR = 0.35  # its weight in Nav
 STEP_IN = 1.05 * FOOT
 DESTINATIONS = {"bed", "sofa", "wardrobe", "dresser", "desk", "refrigerator", "cooker", "kitchen sink"}
 DESTINATIONS |= {"toilet", "washbasin", "utility sink", "shower", "bathtub"}
+SAT_AT = {"table", "desk", "kitchen island", "worktop"}
 
 
 def scores(room: Room, programme: Programme | None) -> Scores:
-    walk = navigability(room)
-    nav, sr, df = (100 * (walk[0] - 0.35 * walk[1]), 100 * walk[0], walk[1]) if walk else (None, None, None)
-    return Scores(coverage(room, programme) if programme else None, nav, sr, df, overlap_clearance(room))
+    cov, overlap = coverage(room, programme) if programme else None, overlap_clearance(room)
+    if not (walks := navigability(room)):
+        return Scores(cov, None, None, None, overlap)
+    reached, detour = walks
+    return Scores(cov, 100 * (reached - DETOUR * detour), 100 * reached, detour, overlap)
 
 
 def _family(entity: Entity) -> str:
@@ -35,15 +39,14 @@ def coverage(room: Room, programme: Programme) -> float:
         weight = 1.0 if want.least else 0.5
         earned, total = earned + weight * (1 - min(fault, 1)), total + weight
     wanted = {name for want in programme.wants for name in want.met_by | set(want.any)}
-    wanted |= {c.piece for name in wanted for c in item_of(name).companions} | set(
-        CASEWORK if "worktop" in wanted else ()
-    )
+    wanted |= {companion.piece for name in wanted for companion in item_of(name).companions}
+    wanted.update(CASEWORK if "worktop" in wanted else ())
     extras = sum(e.category not in wanted for e in room.entities)
     return 100 * max(0.0, (earned / total if total else 1) - min(1, extras / 16))
 
 
 def _standing(room: Room) -> list[Entity]:
-    return [e for e in room.entities if e.z < 0.3 and e.top > FLAT and e.category != "toilet cubicle"]
+    return [e for e in room.entities if e.z < 0.3 and e.top > FLAT and not item_of(e.category).encloses]
 
 
 def navigability(room: Room) -> tuple[float, float] | None:
@@ -53,7 +56,7 @@ def navigability(room: Room) -> tuple[float, float] | None:
     for e in room.entities:
         if _family(e) == "bed":
             goals += [e.at(side * (e.size[0] / 2 + STEP_IN), 0) for side in (-1, 1)]
-        elif _family(e) in DESTINATIONS and e.category != "toilet cubicle":
+        elif _family(e) in DESTINATIONS and not item_of(e.category).encloses:
             goals.append(e.at(0, -e.size[1] / 2 - STEP_IN))
     if not starts or not goals:
         return None
@@ -67,15 +70,14 @@ def navigability(room: Room) -> tuple[float, float] | None:
 
 def nest(a: Entity, b: Entity) -> bool:
     """May they share floor: a chair under a table, an appliance in casework?"""
-    return any(
-        (_family(p) == "chair" and _family(q) in ("table", "desk", "kitchen island", "worktop"))
-        or (
-            p.category in CASEWORK
-            and q.category != p.category
-            and (q.category in CASEWORK or item_of(q.category).fitted)
-        )
-        for p, q in ((a, b), (b, a))
-    )
+    return _takes_in(a, b) or _takes_in(b, a)
+
+
+def _takes_in(host: Entity, piece: Entity) -> bool:
+    if _family(piece) == "chair":
+        return _family(host) in SAT_AT
+    set_in = piece.category in CASEWORK or bool(item_of(piece.category).fitted)
+    return host.category in CASEWORK and set_in and piece.category != host.category
 
 
 def overlap_clearance(room: Room) -> float:

@@ -61,6 +61,7 @@ class Others:
 
 
 def _covers(s: Spots, x: np.ndarray, y: np.ndarray, fade: float) -> np.ndarray:
+    """For points of each spot's own frame: 1 under the piece, falling to 0 over `fade` beside it."""
     apart = np.maximum(np.abs(x) - s.x1[:, None], np.maximum(s.y0[:, None] - y, y - s.y1[:, None]))
     return (1 - apart / fade).clip(0, 1)
 

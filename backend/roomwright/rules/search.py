@@ -18,7 +18,8 @@ from .lanes import Lanes
 from .preferences import liking
 from .spots import Spots
 
-APART = 0.55  # pieces nearer than this, and facing alike, are in the same place
+APART, ALIKE = 0.55, 0.9  # pieces that are nearer, and whose facings have a greater cosine, are in the same place
+TRIES = 4  # places whose paths are checked, for each draft that is kept
 
 
 class Places(NamedTuple):
@@ -67,9 +68,8 @@ def distinct(drafts: list[Draft], count: int) -> list[Draft]:
 
 def _differ(a: Draft, b: Draft) -> bool:
     def same(p: Entity, q: Entity) -> bool:
-        return (
-            p.category == q.category and math.dist(p.center, q.center) < APART and math.cos(p.facing - q.facing) > 0.9
-        )
+        near = math.dist(p.center, q.center) < APART and math.cos(p.facing - q.facing) > ALIKE
+        return near and p.category == q.category
 
     return any(not any(same(p, q) for q in b.floor.anchors) for p in a.floor.anchors)
 
@@ -84,12 +84,13 @@ def _grow(beams: list[list[Draft]], wants: list[int], propose: Proposer, width: 
 
 
 def _grown(drafts: list[Draft], index: int, proposed: list[tuple[Draft, Places]], width: int) -> list[Draft]:
+    """The best drafts with one more piece, or none. Each has only so many children, which keeps the beam varied."""
     each = max(2, 2 * width // max(sum(index in draft.open for draft in drafts), 1))
     ranked = (_options(draft, index, places, each + 2) for draft, places in proposed)
     children: list[Draft] = []
     parents: list[Draft] = []
-    for _, draft, anchor, *points in islice(merge(*ranked, key=lambda option: -option.promise), 4 * width):
-        if parents.count(draft) < each and (child := draft.plus(index, anchor, *points)):
+    for _, draft, anchor, liked, doubt in islice(merge(*ranked, key=lambda option: -option.promise), TRIES * width):
+        if parents.count(draft) < each and (child := draft.plus(index, anchor, liked, doubt)):
             children.append(child)
             parents.append(draft)
             if len(children) == width:
@@ -116,7 +117,7 @@ def _options(draft: Draft, index: int, places: Places, count: int) -> Iterator[O
         if item.casework:
             anchor = stretched(anchor, along[best], low[best], high[best])
         yield Option(draft.score - draft.doubt + rank[best], draft, anchor, float(liked[best]), float(doubt[best]))
-        similar = (np.hypot(*(center - center[best]).T) < APART) & (np.cos(facing - facing[best]) > 0.9)
+        similar = (np.hypot(*(center - center[best]).T) < APART) & (np.cos(facing - facing[best]) > ALIKE)
         rank -= np.where(similar, np.where(lanes.size == lanes.size[best], np.inf, 1.0), 0)
 
 

@@ -1,6 +1,7 @@
 """Generated empty rooms, with what real ones have: notches, columns, skew and curved walls, open sides, slopes."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -39,6 +40,7 @@ KINDS = {
 }
 _OFTEN_OPEN = {"living room", "dining room", "living dining", "kitchen", "open-plan living", "office", "entrance hall"}
 _OFTEN_OPEN |= {"break room", "waiting room"}
+_SILLS = {None: 0.1, 0.0: 0.12, 0.5: 0.08, 0.8: 0.2, 0.9: 0.25, 1.0: 0.15, 1.4: 0.1}  # with their shares
 
 
 def random_type(rng: Generator) -> str:
@@ -52,8 +54,11 @@ def random_room(rng: Generator, room_type: str) -> Room:
     depth = max(narrowest, math.sqrt(area / (1 + rng.gamma(1.4, 0.33))))
     shape = _outline(rng, max(area / depth, depth), depth)
     room = Room("", ring_of(shape.exterior), room_type=room_type)
-    openings: dict[str, Any] = _openings(rng, room, doors, windows)
-    return replace(room, **openings, obstacles=_obstacles(rng, room, openings["windows"]))
+    cut = _Openings(rng, room)
+    sides = tuple(cut.open_sides())
+    room = replace(room, open_sides=sides, doors=tuple(cut.doors(doors, bool(sides))))
+    room = replace(room, windows=tuple(cut.windows(windows)))
+    return replace(room, obstacles=_obstacles(rng, room))
 
 
 def _outline(rng: Generator, width: float, depth: float) -> shapely.Polygon:
@@ -82,10 +87,42 @@ def _outline(rng: Generator, width: float, depth: float) -> shapely.Polygon:
     return shapely.geometry.polygon.orient(shapely.Polygon(largest.exterior).simplify(0.003))
 
 
-def _openings(rng: Generator, room: Room, doors: float, windows: float) -> dict[str, tuple[Opening, ...]]:
-    walls, taken = walls_of(room), list[tuple[int, float, float]]()
+class _Openings:
+    """Cuts them into a room's walls at random, so that none overlaps another."""
 
-    def cut(width: float, odds: np.ndarray, in_corner: float, **details: Any) -> list[Opening]:
+    def __init__(self, rng: Generator, room: Room) -> None:
+        self.rng, self.room, self.walls = rng, room, walls_of(room)
+        self.taken: list[tuple[int, float, float]] = []  # a wall, and a stretch of it
+
+    def open_sides(self) -> Iterator[Opening]:
+        rng, length = self.rng, self.walls.length
+        long = rng.permutation(np.flatnonzero(length > 0.9))
+        for wall in long[: rng.choice(4, p=(0.66, 0.23, 0.08, 0.03)) * (self.room.room_type in _OFTEN_OPEN)]:
+            width = length[wall] - 0.061 if rng.random() < 0.6 else rng.uniform(0.8, length[wall] - 0.06)
+            yield from self._cut(width, np.arange(len(length)) == wall, in_corner=0.8)
+
+    def doors(self, extra: float, is_open: bool) -> Iterator[Opening]:
+        rng, area = self.rng, self.room.area
+        swings = (0.2, 0.3, 0.05, 0.45) if area < 4 else (0.45, 0.3, 0.05, 0.2)
+        for _ in range(rng.poisson(extra) + (rng.random() < (0.4 if is_open else 0.98))):
+            double = area > 12 and rng.random() < 0.15
+            width = rng.uniform(*((1.2, 2.0) if double else (0.6, 0.85) if area < 6 else (0.72, 1.0)))
+            swing = rng.choice(np.array(["in", "out", "none", None]), p=swings)
+            hinge = None if swing in ("none", None) else "both" if double else str(rng.choice(["a", "b"]))
+            yield from self._cut(width, np.ones(len(self.walls)), in_corner=0.6, swing=swing, hinge=hinge)
+
+    def windows(self, mean: float) -> Iterator[Opening]:
+        """Mostly in a few of the walls that have no door."""
+        rng, inner = self.rng, np.isin(np.arange(len(self.walls)), [wall for wall, _, _ in self.taken])
+        odds = np.where(inner, 0.12, 1.0) * rng.random(len(inner)) ** 2
+        for _ in range(rng.binomial(6, mean / 6) if mean < 1 else 1 + rng.poisson(mean - 1) - (rng.random() < 0.1)):
+            width = rng.uniform(0.5, 1.3) if self.room.area < 8 else min(0.6 + rng.gamma(2.2, 0.45), 5)
+            sill = rng.choice(np.array(list(_SILLS)), p=list(_SILLS.values()))
+            yield from self._cut(width, odds, in_corner=0.1, sill=sill)
+
+    def _cut(self, width: float, odds: np.ndarray, in_corner: float, **details: Any) -> list[Opening]:
+        """One, or none if five tries find no place. `odds` are each wall's."""
+        rng, walls = self.rng, self.walls
         odds = odds * (walls.length >= width + 0.06)
         for _ in range(5 if odds.any() else 0):
             wall = int(rng.choice(len(walls), p=odds / odds.sum()))
@@ -93,42 +130,14 @@ def _openings(rng: Generator, room: Room, doors: float, windows: float) -> dict[
             margin = min(rng.uniform(0.03, 0.25), spare / 2)
             anywhere = spare / 2 if rng.random() < 0.4 else rng.uniform(0, spare)
             start = rng.choice([margin, spare - margin]) if rng.random() < in_corner else anywhere
-            if not any(w == wall and start < b + 0.1 and start + width > a - 0.1 for w, a, b in taken):
-                taken.append((wall, start, start + width))
-                a, b = (tuple((walls.start[wall] + t * walls.along[wall]).tolist()) for t in taken[-1][1:])
+            if not any(w == wall and start < b + 0.1 and start + width > a - 0.1 for w, a, b in self.taken):
+                self.taken.append((wall, start, start + width))
+                a, b = (tuple((walls.start[wall] + t * walls.along[wall]).tolist()) for t in (start, start + width))
                 return [Opening(a, b, **details)]
         return []
 
-    any_wall, open_sides = np.ones(len(walls)), []
-    long = np.flatnonzero(walls.length > 0.9)
-    for wall in rng.permutation(long)[: rng.choice(4, p=(0.66, 0.23, 0.08, 0.03)) * (room.room_type in _OFTEN_OPEN)]:
-        width = walls.length[wall] - 0.061 if rng.random() < 0.6 else rng.uniform(0.8, walls.length[wall] - 0.06)
-        open_sides += cut(width, np.arange(len(walls)) == wall, 0.8)
-    found = []
-    for _ in range(rng.poisson(doors) + (rng.random() < (0.4 if open_sides else 0.98))):
-        wide = room.area > 12 and rng.random() < 0.15
-        width = rng.uniform(1.2, 2.0) if wide else rng.uniform(0.6, 0.85) if room.area < 6 else rng.uniform(0.72, 1.0)
-        swing = rng.choice(
-            np.array(["in", "out", "none", None]),
-            p=(0.2 if room.area < 4 else 0.45, 0.3, 0.05, 0.45 if room.area < 4 else 0.2),
-        )
-        hinge = None if swing in ("none", None) else "both" if wide else str(rng.choice(["a", "b"]))
-        found += cut(width, any_wall, 0.6, swing=swing, hinge=hinge)
-    outer = (
-        np.where(np.isin(np.arange(len(walls)), [wall for wall, _, _ in taken]), 0.12, 1.0)
-        * rng.random(len(walls)) ** 2
-    )
-    glazing = []
-    for _ in range(
-        rng.binomial(6, windows / 6) if windows < 1 else 1 + rng.poisson(windows - 1) - (rng.random() < 0.1)
-    ):
-        width = rng.uniform(0.5, 1.3) if room.area < 8 else min(0.6 + rng.gamma(2.2, 0.45), 5)
-        sill = rng.choice(np.array([None, 0.0, 0.5, 0.8, 0.9, 1.0, 1.4]), p=(0.1, 0.12, 0.08, 0.2, 0.25, 0.15, 0.1))
-        glazing += cut(width, outer, 0.1, sill=sill)
-    return {"doors": tuple(found), "windows": tuple(glazing), "open_sides": tuple(open_sides)}
 
-
-def _obstacles(rng: Generator, room: Room, windows: tuple[Opening, ...]) -> tuple[Obstacle, ...]:
+def _obstacles(rng: Generator, room: Room) -> tuple[Obstacle, ...]:
     x0, y0, x1, y1 = room.shape.bounds
     found: list[tuple[Any, shapely.Geometry, float, float]] = []
     if room.area > 12 and rng.random() < 0.12:
@@ -144,7 +153,7 @@ def _obstacles(rng: Generator, room: Room, windows: tuple[Opening, ...]) -> tupl
             near, far = (low - knee) / slope, (low + 0.4 - knee) / slope
             band = shapely.box(x0, y0 + near, x1, y0 + far) if knee > 0.9 else shapely.box(x0 + near, y0, x0 + far, y1)
             found.append(("ceiling", band, low, 10.0))
-    for line in (shapely.LineString([w.a, w.b]) for w in (windows if rng.random() < 0.08 else ())):
+    for line in (shapely.LineString([w.a, w.b]) for w in (room.windows if rng.random() < 0.08 else ())):
         found.append(("other", line.buffer(0.12, cap_style="flat"), 0.1, 0.7))  # a radiator, or boxed-in pipes
         if room.area > 8 and line.length < 1.8:
             found.append(("keep clear", line.buffer(0.42, cap_style="flat"), 0.0, 2.0))
