@@ -6,6 +6,7 @@ import pytest
 from distributed import LocalCluster
 
 from roomwright import api
+from roomwright.batches import pool
 from roomwright.batches.folders import files_in
 from roomwright.batches.pool import Workers
 from roomwright.files import ASSETS
@@ -129,6 +130,12 @@ def test_a_process_that_dies_stops_no_other_file(request, on_dask):
         found = {path.name: result or failure for path, result, failure in attempts}
     assert (found["a"], found["b"], "ZeroDivisionError" in found["odd"]) == ("a", "b", True)
     assert "the process that read it died" in found["dies"]
+
+
+def test_a_file_that_hangs_its_reader_stops_no_other(monkeypatch):
+    monkeypatch.setattr(pool, "SECONDS_A_FILE", 0.5)
+    with Workers(1).attempts({Path("hangs"): lambda path: sum(range(10**15)), Path("a"): str}) as attempts:
+        assert [(a.result, "hung" in a.failure) for a in attempts] == [("a", False), (None, True)]
 
 
 def test_a_dask_cluster_gives_the_same_files(run, projects, scheduler, tmp_path, monkeypatch):

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import psutil
 
-CRASHED = "it is damaged, or too large for the memory: the process that read it died"
+CRASHED = "it is damaged, or too large for the memory: the process that read it died or hung"
 
 
 def serve(parent: int) -> None:

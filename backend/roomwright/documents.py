@@ -7,6 +7,7 @@ from pathlib import Path
 from .errors import InputError, RoomwrightError
 from .ifc.authoring import SCAN_PSET
 from .ifc.copies import own_types_in
+from .ifc.damage import blaming_the_model
 from .ifc.editor import PIN_PSET, Editor
 from .ifc.files import open_model, save_model
 from .ifc.furniture import FurnitureWriter
@@ -62,7 +63,7 @@ class IfcDocument:
             records = [room_record(room) for room in self.rooms]
             return write_records(_updated(records, self.rooms, changed), path)
         writer, stale = FurnitureWriter(self.model), list[str]()
-        with writer.many_rooms():
+        with blaming_the_model(), writer.many_rooms():
             for index, outcome in changed.items():
                 try:
                     stale += self._add(writer, self.rooms[index], outcome)

@@ -1,5 +1,6 @@
 """One job for each file, in other processes: a damaged file can crash the library that reads it."""
 
+import faulthandler
 import os
 import threading
 import warnings
@@ -26,6 +27,8 @@ Progress = Callable[[list[Path]], Iterable[Path]]  # wraps the list of files, as
 BASE_MEMORY = 600 * 2**20  # of a process with torch in it
 MEMORY_A_BYTE = 20  # of a file, once it is read
 PATIENCE = 10  # seconds to wait for a scheduler
+# A damaged file can also hang its reader. Generated buildings take 30 s for each MB.
+SECONDS_A_FILE, SECONDS_A_MB = 900, 600
 
 
 class Attempt(NamedTuple, Generic[T]):
@@ -60,12 +63,16 @@ class Workers(NamedTuple):
         files = list(work)
         pool = _on_dask(self.scheduler) if self.scheduler else _here(self._processes(files), self.cores_each(files))
         with pool as (start, crash):
-            calls = {path: partial(_attempt, work[path], path) for path in files}
+            calls = {path: partial(_attempt, work[path], path, _time_limit(path)) for path in files}
             yield _gathered(deque((path, start(call)) for path, call in calls.items()), calls, start, crash)
 
 
 def size_of(path: Path) -> int:
     return path.stat().st_size if path.is_file() else 0
+
+
+def _time_limit(path: Path) -> float:
+    return min(SECONDS_A_FILE + SECONDS_A_MB * size_of(path) / 2**20, threading.TIMEOUT_MAX)
 
 
 def _gathered(
@@ -89,14 +96,25 @@ def _gathered(
 _one_at_a_time = threading.Lock()  # a Dask worker may have several threads, which IfcOpenShell's state forbids
 
 
-def _attempt(work: Callable[[Path], T], path: Path) -> Attempt[T]:
+def _attempt(work: Callable[[Path], T], path: Path, seconds: float) -> Attempt[T]:
     try:
-        with _one_at_a_time:
+        with _one_at_a_time, _ended_after(seconds):
             return Attempt(path, work(path))
     except RoomwrightError as error:
         return Attempt(path, None, str(error) if path.name in str(error) else f"{path}: {error}")
     except Exception as error:  # one odd file must not cost the user the rest
         return Attempt(path, None, f"{path}: {type(error).__name__}: {error}")
+
+
+@contextmanager
+def _ended_after(seconds: float) -> Iterator[None]:
+    """faulthandler's timer ends the process even while a C library holds the interpreter."""
+    with Path(os.devnull).open("w") as nowhere:
+        faulthandler.dump_traceback_later(seconds, file=nowhere, exit=True)
+        try:
+            yield
+        finally:
+            faulthandler.cancel_dump_traceback_later()
 
 
 @contextmanager

@@ -13,10 +13,11 @@ from ..rooms.catalogue import item_of
 from ..rooms.naming import names_a_radiator
 from ..rooms.room import OTHER, Entity, Obstacle, Room
 from .authoring import upright
+from .damage import UNREADABLE
 from .existing import cutouts_of, entities_of, identify
 from .fabric import Fabric, Role, names
 from .furniture import PIECE_PSET
-from .meshes import UNREADABLE, Body, Element, body_of
+from .meshes import Body, Element, body_of
 from .obstacles import HEADROOM, before_radiator, obstacle_of
 from .own_types import origin_from
 from .plans import point, share

@@ -11,9 +11,9 @@ from ifcopenshell.util.placement import get_cartesiantransformationoperator3d, g
 
 from ..rooms.room import Entity, Room
 from .authoring import Author, Instance
+from .damage import UNREADABLE
 from .furniture import pose_of
 from .furniture_types import is_our_type
-from .meshes import UNREADABLE
 from .piece import OwnType, Pose
 
 

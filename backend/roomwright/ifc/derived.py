@@ -11,10 +11,11 @@ import shapely
 
 from ..rooms.room import Room
 from .bodiless import match
+from .damage import UNREADABLE
 from .enclosures import Enclosure, breach_note, enclosures
 from .fabric import Fabric
 from .gaps import Gaps
-from .meshes import UNREADABLE, Element
+from .meshes import Element
 from .outlines import NO_SHAPE, SAME_FLOOR, our_properties, with_shape
 from .plans import share, union
 from .storeys import Storey

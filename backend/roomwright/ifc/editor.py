@@ -12,8 +12,8 @@ from ..rooms.catalogue import catalogue
 from ..rooms.room import OTHER, Entity, Room
 from .authoring import Instance, has_property_set, upright
 from .contents import our_entity
+from .damage import UNREADABLE
 from .furniture import PIECE_PSET, FurnitureWriter, pose_of
-from .meshes import UNREADABLE
 from .own_types import origin_from
 from .piece import OwnType, Piece, Pose
 from .placements import Placements

@@ -15,8 +15,9 @@ import shapely
 from ..errors import InputError
 from ..rooms.naming import category_from_words, names_a_wall, names_nothing_solid
 from .authoring import has_property_set
+from .damage import UNREADABLE
 from .furniture import PIECE_PSET
-from .meshes import EXACT, QUICK, UNREADABLE, Body, Element, body_of, tessellate
+from .meshes import EXACT, QUICK, Body, Element, body_of, tessellate
 from .placements import Placements
 from .plans import grown, union
 

@@ -8,8 +8,9 @@ import ifcopenshell.util.element
 import numpy as np
 import shapely
 
+from .damage import UNREADABLE
 from .fabric import Fabric, Index, Role, footprint, text
-from .meshes import UNREADABLE, Body, Element
+from .meshes import Body, Element
 from .plans import frame, level, main_axis, rectangle
 
 DEEP_REACH = 0.8  # how far behind an outline the middle of a door or window may lie, through solid wall

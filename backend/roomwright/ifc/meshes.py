@@ -17,17 +17,6 @@ from .plans import EMPTY, union
 Element: TypeAlias = ifcopenshell.entity_instance
 _Meshes = dict[str, tuple[np.ndarray, np.ndarray]]  # vertices and faces, which a type's occurrences share
 
-# What malformed entities and degenerate geometry raise.
-UNREADABLE = (
-    AssertionError,
-    RuntimeError,
-    ValueError,
-    TypeError,
-    AttributeError,
-    IndexError,
-    shapely.errors.ShapelyError,
-)
-
 EXACT = "opencascade"
 QUICK = "hybrid-cgal-simple-opencascade"  # several times faster, but coarse on curves and slow at openings
 THREADS = max(2, os.cpu_count() or 1)  # on one, IfcOpenShell gives up at the first element that it cannot build

@@ -10,9 +10,10 @@ import shapely
 from ..rooms.naming import ROOM_TYPES, names_an_area, type_from_name
 from ..rooms.room import Room
 from .bodiless import drawn_plan
+from .damage import UNREADABLE
 from .fabric import Fabric, text
 from .floors import RISE, finished_floor, headroom
-from .meshes import UNREADABLE, Element
+from .meshes import Element
 from .plans import closed, opened, outline, polygons, ring, union
 from .spaces import SPACE_PSET
 from .storeys import Storey, storey_of

@@ -1,9 +1,10 @@
 """Where products stand in the world."""
 
 import numpy as np
+from ifcopenshell import entity_instance
 from ifcopenshell.util.placement import get_axis2placement
 
-from .meshes import UNREADABLE, Element
+from .damage import UNREADABLE
 
 
 class Placements:
@@ -12,7 +13,7 @@ class Placements:
     def __init__(self, metres_per_unit: float) -> None:
         self._scale, self._frames = metres_per_unit, dict[int, np.ndarray]()
 
-    def of(self, product: Element) -> np.ndarray | None:
+    def of(self, product: entity_instance) -> np.ndarray | None:
         """A product's world matrix in metres, if it has a usable one."""
         try:
             matrix = self._frame(product.ObjectPlacement)
@@ -20,7 +21,7 @@ class Placements:
             return None
         return matrix if np.isfinite(matrix).all() else None
 
-    def _frame(self, placement: Element) -> np.ndarray:
+    def _frame(self, placement: entity_instance) -> np.ndarray:
         if (key := placement.id()) not in self._frames:
             matrix = np.array(get_axis2placement(placement.RelativePlacement), float)
             matrix[:3, 3] *= self._scale

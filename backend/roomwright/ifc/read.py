@@ -9,10 +9,10 @@ from ..rooms.guess import type_rooms
 from ..rooms.plumbing import with_wet_walls
 from ..rooms.room import Room
 from .contents import with_contents, with_uses
+from .damage import UNREADABLE, blaming_the_model
 from .derived import rooms_from_walls
 from .fabric import Fabric
 from .gaps import Gaps
-from .meshes import UNREADABLE
 from .obstacles import obstacles_in
 from .openings import openings_of
 from .outlines import room_of_space, without_overlaps
@@ -34,6 +34,11 @@ def read_rooms(model: ifcopenshell.file) -> Survey:
     """
     if (spaces := len(model.by_type("IfcSpace"))) > MOST_SPACES:
         raise InputError(f"the model has {spaces:,} spaces, and the limit is {MOST_SPACES:,}; export it in parts")
+    with blaming_the_model():
+        return _survey(model)
+
+
+def _survey(model: ifcopenshell.file) -> Survey:
     fabric = Fabric(model)
     gaps, storeys = Gaps(fabric), storeys_of(fabric)
     rooms = [room_of_space(space, storeys, fabric) for space in model.by_type("IfcSpace")]

@@ -15,11 +15,11 @@ import numpy as np
 from ..errors import InputError
 from ..ifc.authoring import upright
 from ..ifc.copies import own_types_in
+from ..ifc.damage import UNREADABLE
 from ..ifc.editor import Editor
 from ..ifc.exchange import packed, unpacked
 from ..ifc.files import check_name, open_model, save_model
 from ..ifc.guidance import read_guidance, write_guidance
-from ..ifc.meshes import UNREADABLE
 from ..ifc.piece import FAR, Piece, Pose, Record
 from ..ifc.read import Survey, read_rooms
 from ..ifc.scan_edit import add_scan
