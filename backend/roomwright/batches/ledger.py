@@ -65,6 +65,8 @@ class Entry:
             self.output.parent.mkdir(parents=True, exist_ok=True)
             staged.replace(self.output)
             self._note(self.job, [digest])
+        except OutputError as error:
+            raise OutputError(str(error).replace(str(self._stage), str(self.output.parent))) from error
         finally:
             shutil.rmtree(self._stage)
 
