@@ -4,6 +4,7 @@
 
 Inputs that FOLDER lacks are generated there first. "Held" is the longest that Blender's own thread worked without a
 break, which is how long a window would stand still. Memory is Blender's and the worker's together, after the job.
+It runs on Linux.
 """
 
 import argparse
@@ -12,7 +13,7 @@ import shutil
 import sys
 import tempfile
 import time
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager
 from pathlib import Path
 
 PROFILE = os.environ["BLENDER_USER_RESOURCES"] = tempfile.mkdtemp(prefix="roomwright-profile-")  # before bpy starts
@@ -158,7 +159,8 @@ def main():
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     args = parser.parse_args()
     studio.backend(studio.ROOT / "tests/addon/make_large.py", args.folder)
-    with tempfile.TemporaryDirectory() as output, redirect_stdout(sys.stderr):
+    os.dup2(2, 1)  # what Blender and Bonsai print stays out of the table
+    with tempfile.TemporaryDirectory() as output:
         studio.install(studio.build(output))
         if args.bonsai:
             studio.enable_bonsai()
