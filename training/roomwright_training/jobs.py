@@ -13,7 +13,7 @@ def write_lacking(writers: Mapping[Path, Callable[[Path], None]], jobs: int | No
     """On all cores, unless `jobs` says otherwise. Returns how many files were not there yet."""
     due = {path: write for path, write in writers.items() if not path.exists()}
     if len(due) < 2 or jobs == 1:
-        for path in tqdm(due, disable=len(due) < 2 or None):
+        for path in tqdm(due, disable=None) if len(due) > 1 else due:
             due[path](path)
         return len(due)
     with Workers(jobs).attempts(due) as attempts:
