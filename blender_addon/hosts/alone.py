@@ -16,7 +16,6 @@ from .levels import ABOVE
 PIECE, ROOM = "roomwright_piece", "roomwright_room"  # a piece's record, and the room that it or a floor was made for
 LOOK = "roomwright_look"  # on a piece's mesh
 FLOOR_COLOUR = "f0ece2ff"
-STEP = 1.0  # a room less than this much higher is on the same floor
 DEEP = 1000.0  # so far below the lowest room, nothing is ever overhead
 
 _written: list[str] = []  # digests of what was saved since Blender started, which undo must not forget
@@ -102,13 +101,8 @@ def room_shown_by(obj: bpy.types.Object) -> str | None:
 
 
 def reveal(elevation: float) -> None:
-    heights = _heights()
+    heights = levels.room_heights()
     levels.reveal(elevation, lambda obj: heights.get(floors.room_of(obj)) if PIECE in obj else obj.get(ABOVE))
-
-
-def _heights() -> dict[str | None, float]:
-    """By the room's id: the highest floor from which it is overhead."""
-    return {room.name: room.record["elevation"] - STEP for room in state.current().rooms}
 
 
 def _write(path: str, scan: Record | None) -> Job[str]:
@@ -153,7 +147,7 @@ def _show(
         known[look][LOOK] = look
         yield
     made = yield from sliced(_object(new, known[new.look], room) for room, new in pieces)
-    heights = _heights()
+    heights = levels.room_heights()
     levels.put([(obj, heights.get(obj[ROOM], -DEEP)) for obj in made])
     return made
 
@@ -167,7 +161,7 @@ def _object(new: Piece, mesh: bpy.types.Mesh, room: str | None) -> bpy.types.Obj
 
 
 def _show_building(parts: list[Record]) -> Job[None]:
-    heights, shown = _heights(), []
+    heights, shown = levels.room_heights(), []
     for number, part in enumerate(parts, 1):
         above = min(heights.values(), default=0) - DEEP if part["above"] is None else part["above"]
         shown.append(_fixed(meshes.mesh_from(f"Building {number}", part["mesh"]), above))

@@ -10,7 +10,7 @@ from bonsai import tool
 
 from .. import floors, state, worker
 from ..bundled import Piece, Pose, RoomwrightError
-from ..progress import Job, announce, counted
+from ..progress import Job, announce, counted, sliced
 from .bonsai_undo import last_foreign_edit
 
 if TYPE_CHECKING:
@@ -29,6 +29,7 @@ def refresh(force: bool = False) -> Job[None]:
         return
     _ours.clear()
     _saved.clear()
+    yield from sliced(map(_is_ours, _furniture()))
     bpy.context.view_layer.update()
     moved = {}
     for element, obj in counted("Checking object", _building()):
@@ -65,7 +66,7 @@ def file() -> Job[str]:
 
 
 def objects() -> list[bpy.types.Object]:
-    return [obj for element in _our_elements() if (obj := tool.Ifc.get_object(element))]
+    return [obj for element in filter(_is_ours, _furniture()) if (obj := tool.Ifc.get_object(element))]
 
 
 def piece(obj: bpy.types.Object) -> Piece:
@@ -81,19 +82,19 @@ def _version(element: Any) -> tuple:
     return element[0], *(relation.id() for relation in element.IsDefinedBy)
 
 
-def _our_elements() -> list[Any]:
-    model, found = tool.Ifc.get(), []
-    for element in (element for name in editor.PIECE_CLASSES for element in model.by_type(name)):
-        if (guid := element[0]) not in _ours:  # the GlobalId, which is slower to get by name
-            _ours[guid] = authoring.has_property_set(element, furniture.PIECE_PSET)
-        if _ours[guid]:
-            found.append(element)
-    return found
+def _furniture() -> list[Any]:
+    return [element for name in editor.PIECE_CLASSES for element in tool.Ifc.get().by_type(name)]
+
+
+def _is_ours(element: Any) -> bool:
+    if (guid := element[0]) not in _ours:  # the GlobalId, which is slower to get by name
+        _ours[guid] = authoring.has_property_set(element, furniture.PIECE_PSET)
+    return _ours[guid]
 
 
 def _building() -> list[tuple[Any, bpy.types.Object]]:
     """All that bears on the rooms, with its objects."""
-    model, ours = tool.Ifc.get(), {element.id() for element in _our_elements()}
+    model, ours = tool.Ifc.get(), {element.id() for element in filter(_is_ours, _furniture())}
     elements = (e for name in ("IfcElement", "IfcSpatialStructureElement") for e in model.by_type(name))
     return [(e, obj) for e in elements if e.id() not in ours and (obj := tool.Ifc.get_object(e))]
 

@@ -7,8 +7,16 @@ from collections.abc import Callable
 
 import bpy
 
+from .. import state
+
 HOME = "roomwright_model"  # on our top collection
 ABOVE = "roomwright_above"  # on a level, and on each part of the building: the floor that they lie wholly above
+STEP = 1.0  # a room less than this much higher is on the same floor
+
+
+def room_heights() -> dict[str | None, float]:
+    """By the room's id: the highest floor from which it is overhead."""
+    return {room.name: room.record["elevation"] - STEP for room in state.current().rooms}
 
 
 def home() -> bpy.types.Collection:
@@ -25,7 +33,8 @@ def put(objects: list[tuple[bpy.types.Object, float]]) -> None:
     top, levels = home(), {level[ABOVE]: level for level in _levels()}
     for obj, height in objects:
         if (above := round(height, 2)) not in levels:
-            levels[above] = bpy.data.collections.new("Level")
+            storeys = (room.storey for room in state.current().rooms if room.record["elevation"] - STEP == height)
+            levels[above] = bpy.data.collections.new(next(storeys, obj.name))
             levels[above][ABOVE] = above
             top.children.link(levels[above])
         levels[above].objects.link(obj)

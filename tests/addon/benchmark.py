@@ -10,7 +10,6 @@ It runs on Linux.
 import argparse
 import os
 import shutil
-import sys
 import tempfile
 import time
 from contextlib import contextmanager
