@@ -43,7 +43,7 @@ def add_commands(top: Commands) -> None:
     benchmark.path("--sheet", "draw the results over the real scans, as a .png")
     benchmark.number("--simulated", 60, "scans to simulate", whole)
     benchmark.path("--controls", "the file from `scan controls`")
-    benchmark.add("--speed", action="store_true", help="also time one and twenty million points")
+    benchmark.add("--speed", action="store_true", help="also time a storey and a building, with the shipped weights")
     benchmark.weights()
 
     for each in (fit, controls):
@@ -60,7 +60,6 @@ def add_commands(top: Commands) -> None:
 
     levelling = Command(top, "levelling", _levelling, "measure the levelling of scans; needs the simulate extra")
     levelling.number("--scans", 100, "to simulate")
-    levelling.add("--points", type=count, nargs="*", default=[1_000_000, 20_000_000], metavar="N", help="sizes to time")
 
 
 def _simulator(args: Args) -> "Simulator":
@@ -102,7 +101,7 @@ def _controls(args: Args) -> Lines:
 def _simulate(args: Args) -> Lines:
     from roomwright.scan.script import script_of
 
-    from .benchmark import write_cloud
+    from .clouds import write_cloud
 
     if args.output.suffix.lower() not in (".las", ".laz"):
         raise InputError(f"the scan's name must end in .las or .laz, unlike {args.output}")
@@ -130,11 +129,10 @@ def _benchmark(args: Args) -> Lines:
         if controls:
             yield benchmark.controls_table(scans, checker, controls) + "\n"
     if args.speed:
-        yield benchmark.speed_table(simulator, args.weights)
+        yield benchmark.speed_table()
 
 
 def _levelling(args: Args) -> Lines:
-    from .levelling import pose_table, speed_table
+    from .levelling import pose_table
 
-    yield pose_table(args.scans) + "\n"
-    yield speed_table(args.points)
+    yield pose_table(args.scans)
