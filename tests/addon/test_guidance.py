@@ -166,6 +166,20 @@ def test_a_library_of_another_schema_is_refused(host, models):
     assert not stored().mapped
 
 
+def test_the_overlays_triangles_fill_a_kitchens_clearances(house):
+    def area(ring):
+        return abs(sum(a[0] * b[1] - b[0] * a[1] for a, b in zip(ring, [*ring[1:], ring[0]], strict=True))) / 2
+
+    choose("kitchen")
+    press("furnish", scope="ROOM")
+    clearances = settle().review["clearances"]
+    assert clearances
+    for outline, *holes in clearances:
+        corners = module("floors").triangles([outline, *holes], 0)
+        filled = sum(area(corners[i : i + 3]) for i in range(0, len(corners), 3))
+        assert filled == pytest.approx(area(outline) - sum(map(area, holes)), abs=0.01)
+
+
 def test_reviews_do_not_queue_up_while_a_piece_is_dragged(bedroom, monkeypatch):
     watch, worker, asked = module("watch"), module("worker"), []
     call = worker.call

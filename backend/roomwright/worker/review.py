@@ -22,6 +22,7 @@ from .layouts import Brief
 
 SLACK = 0.02  # an overlap thinner than this is no fault
 SILL, HEAD = 0.1, 1.8  # a piece between these heights is in the way of a door
+HAIR = 0.002
 APART = 1.0  # one route serves pieces that are closer together than this
 MOST_CORNERS = 300  # routes are drawn only up to here, as their cost grows with its square
 
@@ -98,5 +99,6 @@ def _routes(paths: Paths) -> list[list[list[float]]]:
 
 
 def _rings(area: shapely.Geometry) -> list[list[list[list[float]]]]:
-    """Each part's outline and holes."""
+    """Each part's outline and holes, without the hairline gaps between neighbours that Blender cannot triangulate."""
+    area = area.buffer(HAIR, join_style="mitre").simplify(HAIR / 2)
     return [[shapely.get_coordinates(r)[:-1].tolist() for r in shapely.get_rings(part)] for part in polygons(area)]
