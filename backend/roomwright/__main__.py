@@ -1,5 +1,6 @@
 """The `roomwright` program. A command runs in a second process, so that even a crash ends in a line that says why."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -27,6 +28,7 @@ def main() -> int:
 
 def _work(args: Namespace, parent: int) -> None:
     end_with(parent)
+    gc.set_threshold(100_000)  # at the usual 700, collecting takes a fifth of the time that torch needs to load
     sys.exit(cli.run(args))
 
 
