@@ -1,7 +1,7 @@
 """A scan that has been read and levelled, ready to be predicted and clicked."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -22,6 +22,13 @@ from .views import point_at
 BELOW, ABOVE = 0.25, 2.0  # how far points are read under the lowest floor and over the highest ceiling
 SLAB = 0.1  # and under each other floor
 FARTHEST_CLICK = 0.5
+KEPT = 4  # storeys whose labels stay in memory for the next click
+
+
+@dataclass(frozen=True, eq=False)
+class _Layer:
+    level: Level
+    rows: np.ndarray  # of its points
 
 
 class Scan:
@@ -33,6 +40,7 @@ class Scan:
     def __init__(self, cloud: Cloud, hints: Hints | None = None, weights: AnyPath | None = None) -> None:
         self.model, self.levelled = scan_model(weights), level(cloud, hints or Hints())
         self.frame, self.found, self.colours = self.levelled.frame, self.levelled.found, self.levelled.colours
+        self._storey = lru_cache(KEPT)(partial(_storey_of, self.model, self.levelled.points))
 
     def in_result(self, scene: Scene, floor: float = 0.0) -> Scene:
         """From the working frame, where the scene's zero is at `floor`."""
@@ -49,11 +57,11 @@ class Scan:
         return self.in_result(Scene(levels=self.levelled.levels)).levels
 
     @cached_property
-    def _layers(self) -> list["_Layer"]:
+    def _layers(self) -> list[_Layer]:
         points, levels = self.levelled.points, self.levelled.levels
         cuts = [levels[0].floor - BELOW, *(each.floor - SLAB for each in levels[1:]), levels[-1].ceiling + ABOVE]
         layers = [
-            _Layer(self.model, points, np.flatnonzero((points[:, 2] >= low) & (points[:, 2] < high)), each)
+            _Layer(each, np.flatnonzero((points[:, 2] >= low) & (points[:, 2] < high)))
             for each, (low, high) in zip(levels, pairwise(cuts), strict=True)
         ]
         return [layer for layer in layers if len(layer.rows)]
@@ -63,11 +71,12 @@ class Scan:
         """(M,): each point's place in the four-colour code, as in `vocabulary.Group`."""
         groups = np.zeros(len(self.levelled.points), np.uint8)
         for layer in self._layers:
-            groups[layer.rows] = layer.storey.labels.groups.byte().numpy()[layer.storey.cell_of]
+            storey = self._storey(layer)
+            groups[layer.rows] = storey.labels.groups.byte().numpy()[storey.cell_of]
         return groups
 
     def predict(self) -> Scene:
-        storeys = [self.in_result(layer.storey.predict(), layer.level.floor) for layer in self._layers]
+        storeys = [self.in_result(self._storey(layer).predict(), layer.level.floor) for layer in self._layers]
         return with_series(Scene.of_storeys(storeys))
 
     def _photographs(self, name: str | None) -> list[Photograph]:
@@ -109,7 +118,8 @@ class Scan:
             return sam_mask(points, self.colours, click, sam, viewpoint, self._photographs(photograph), grow)
         mask, nearest = np.zeros(len(points), bool), near[distances.argmin()]
         for layer in (layer for layer in self._layers if nearest in layer.rows):
-            mask[layer.rows] = layer.storey.mask(click - (0, 0, layer.level.floor), grow)[layer.storey.cell_of]
+            storey = self._storey(layer)
+            mask[layer.rows] = storey.mask(click - (0, 0, layer.level.floor), grow)[storey.cell_of]
         return mask
 
     def steer(self, mask: np.ndarray, kind: Kind | None = None, intensity: float = 1.0) -> Element | None:
@@ -119,23 +129,14 @@ class Scan:
         if not 0 <= intensity <= 1:
             raise InputError(f"the intensity must be from 0 to 1, not {intensity}")
         layer = max(self._layers, key=lambda layer: np.count_nonzero(mask[layer.rows]))
-        cells = np.zeros(len(layer.storey.voxels.cells), bool)
-        cells[layer.storey.cell_of[mask[layer.rows]]] = True
-        element = layer.storey.steer(cells, kind, intensity) if cells.any() else None
+        storey = self._storey(layer)
+        cells = np.zeros(len(storey.voxels.cells), bool)
+        cells[storey.cell_of[mask[layer.rows]]] = True
+        element = storey.steer(cells, kind, intensity) if cells.any() else None
         return element and self.in_result(Scene((element,)), layer.level.floor).elements[0]
 
 
-@dataclass
-class _Layer:
-    """The `rows` of the points that belong to one level. A click needs only its own to be labelled."""
-
-    model: ScanModel
-    points: np.ndarray
-    rows: np.ndarray
-    level: Level
-
-    @cached_property
-    def storey(self) -> Storey:
-        own = self.points.take(self.rows, axis=0)
-        own[:, 2] -= self.level.floor
-        return Storey(self.model, own, self.level.ceiling - self.level.floor)
+def _storey_of(model: ScanModel, points: np.ndarray, layer: _Layer) -> Storey:
+    own = points.take(layer.rows, axis=0)
+    own[:, 2] -= layer.level.floor
+    return Storey(model, own, layer.level.ceiling - layer.level.floor)
