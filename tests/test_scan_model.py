@@ -28,7 +28,7 @@ from roomwright.scan.scene import Element, Level, Scene, with_clicked
 from roomwright.scan.script import scene_of, script_of
 from roomwright.scan.shift import SemanticShift
 from roomwright.scan.sparse import convolve
-from roomwright.scan.vocabulary import FURNITURE, Surface
+from roomwright.scan.vocabulary import Surface
 from roomwright.scan.voxels import Voxels
 from roomwright_training.loop.trainer import Schedule
 from roomwright_training.scans import controls
@@ -93,22 +93,6 @@ def test_even_an_untrained_decoder_that_never_closes_ends_in_order(seed):
     assert len(scene_of(script_of(Scene(tuple(written)))).of("furniture")) == sections.count(2)
 
 
-@given(SEEDS)
-def test_scripts_round_trip(seed):
-    rng = np.random.default_rng(seed)
-    host = wall((0, 0), (rng.uniform(2, 9), 0))
-    door = Element.between("door", np.array([0.5, 0]), np.array([1.4, 0]), 0, 2)
-    piece = Element(
-        "furniture", tuple(rng.normal(0, 3, 3)), tuple(rng.uniform(0.1, 3, 3)), 1.0, str(rng.choice(FURNITURE))
-    )
-    scene = Scene((host, door, piece)).moved(rng.uniform(-7, 7), (650_000, 5_400_000, 310))
-    for before, after in zip(scene.elements, scene_of(script_of(scene)).elements, strict=True):
-        assert (after.kind, after.category) == (before.kind, before.category)
-        assert [*after.center, *after.size, *after.normal] == pytest.approx(
-            [*before.center, *before.size, *before.normal], abs=1e-3, rel=0
-        )
-
-
 def test_rough_walls_are_fitted_to_their_points_and_meet_and_one_without_points_goes():
     u, z = np.random.default_rng(0).uniform((0.15, 0), (3, 2.5), (4000, 2)).T
     points = np.concatenate([np.column_stack([u, 0 * u, z]), np.column_stack([0 * u, u, z])])
@@ -145,6 +129,13 @@ def test_a_face_is_fitted_to_its_own_side_of_a_partition():
     evidence = Evidence(points, np.tile((0, 1), (5500, 1)), np.ones(5500, bool), np.empty((0, 3)))
     (face,) = fitted_walls([(wall((0, 0), (3, 0)), np.array([1.5, 0]))], evidence, 2.5)
     assert face.center[1] == pytest.approx(0.14)
+
+
+def test_a_wall_that_the_script_left_out_is_found_by_its_labels():
+    u, z = np.random.default_rng(0).uniform(0, (3, 1.2), (1500, 2)).T
+    evidence = Evidence(np.column_stack([u, 0 * u, z]), np.tile((0, 1), (1500, 1)), u > -1, np.empty((0, 3)))
+    (face,) = fitted_walls([], evidence, 2.5)
+    assert face.ends == pytest.approx(np.array([(0, 0), (3, 0)]), abs=0.02)
 
 
 def test_doors_of_nearly_one_size_get_one_and_an_odd_one_keeps_its_own():

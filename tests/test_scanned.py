@@ -266,6 +266,26 @@ def test_one_false_fixture_does_not_name_the_room():
     assert (storey.rooms[0].room_type, len(storey.rooms[0].entities)) == ("living room", 4)
 
 
+def test_one_false_counter_does_not_make_an_office_a_kitchen():
+    desks = [Entity("desk", (1 + 2 * x, 2 + y), (1.4, 0.7, 0.74), math.pi / 2) for x in range(8) for y in range(6)]
+    radiator = Entity("kitchen run", (5, 0.2), (2.4, 0.3, 0.9), math.pi / 2)
+    (storey,) = storeys_of(scene_from([box(0, 0, 16, 9, entities=(*desks, radiator))]))
+    assert storey.rooms[0].room_type == "office"
+
+
+def test_desks_in_a_row_are_cut_apart_and_a_chair_stays_under_them():
+    desks = [Entity("desk", (x, 1), (1.6, 0.8, 0.74), math.pi / 2) for x in (1, 2.4)]
+    chair = Entity("chair", (1, 1.5), (0.5, 0.5, 0.9), -math.pi / 2)
+    (storey,) = storeys_of(scene_from([box(0, 0, 4, 3, entities=(*desks, chair))]))
+    assert [piece.size[:2] for piece in storey.rooms[0].entities] == [(1.6, 0.8), (1.4, 0.8), (0.5, 0.5)]
+
+
+def test_rooms_are_numbered_along_their_rows_in_a_turned_building():
+    rooms = [box(4 * x, -5 * y, 4 * x + 3.8 - 0.1 * x, 4.8 - 5.3 * y) for y in (0, 1) for x in range(4)]
+    (storey,) = storeys_of(scene_from(rooms).moved(0.5, (0, 0, 0)))
+    assert [room.area for room in storey.rooms] == pytest.approx([room.area for room in rooms], abs=0.05)
+
+
 def test_a_kitchen_run_found_end_on_is_turned_to_its_wall():
     run = Entity("kitchen run", (2, 2.7), (0.6, 2.4, 0.9), 0)
     (storey,) = storeys_of(scene_from([box(0, 0, 4, 3, entities=(run,))]))

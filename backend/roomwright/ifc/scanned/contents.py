@@ -19,32 +19,43 @@ from .areas import Areas
 
 HOVER = 0.3  # legs go unseen, so what should stand on the floor and begins lower than this does
 DEEPEST = 0.3  # so much of a box may be cut off where it reaches into a wall
+OVERLAP, CORNER = 0.5, 0.8  # and so much where it reaches into another piece, or a kitchen run into another
 NEAR = 1.0  # nothing farther from a piece moves or turns it
 THINNEST = 0.02
 
 
 def pieces_of(boxes: Sequence[Element], walls: Sequence[shapely.Polygon], floor: float) -> list[Entity]:
-    plans, found, loose = Areas(walls, walls), list[Entity](), list[Entity]()
-    for piece in (_standing(box.entity(floor)) for box in boxes):
-        solid = union(plans.near(piece.footprint, NEAR))
-        piece = _rounded(_out_of(solid, piece))
-        if item_of(piece.category).casework:
-            found.append(_lengthwise(piece, solid))
-        else:
-            loose.append(piece)
+    plans, pieces = Areas(walls, walls), [_standing(box.entity(floor)) for box in boxes]
+
+    def solid(piece: Entity) -> shapely.Geometry:
+        return union(plans.near(piece.footprint, NEAR))
+
+    def clear(piece: Entity) -> Entity:
+        return _rounded(_out_of(solid(piece), piece))
+
+    loose = [clear(piece) for piece in _apart([p for p in pieces if not item_of(p.category).casework], OVERLAP)]
+    runs = [_lengthwise(clear(piece), solid(piece)) for piece in pieces if item_of(piece.category).casework]
+    runs = _apart(sorted(runs, key=lambda run: -run.size[0]), CORNER)
     around = Areas(loose, (piece.footprint for piece in loose))
-    return [*loose, *(unit for run in _distinct(found) for unit in _units(run, around.near(run.footprint)))]
+    return [*loose, *(unit for run in runs for unit in _units(run, around.near(run.footprint)))]
 
 
-def _distinct(runs: list[Entity]) -> list[Entity]:
-    """A run may be found twice, and an L as two legs that share its corner."""
-    runs = sorted(runs, key=lambda run: -run.size[0])
-    around, kept = Areas(range(len(runs)), (run.footprint for run in runs)), dict[int, Entity]()
-    for index, run in enumerate(runs):
-        taken = union(kept[other].footprint for other in around.near(run.footprint, NEAR) if other in kept)
-        if share(run.footprint, taken) < 0.5:
-            kept[index] = _out_of(taken, run, 0.8)
+def _apart(pieces: list[Entity], deepest: float) -> list[Entity]:
+    """Each is cut back from the earlier ones. A run may be found twice, and an L as two legs that share its corner."""
+    around, kept = Areas(range(len(pieces)), (piece.footprint for piece in pieces)), dict[int, Entity]()
+    for index, piece in enumerate(pieces):
+        earlier = (kept[other] for other in around.near(piece.footprint, deepest) if other in kept)
+        taken = union(other.footprint for other in earlier if _in_the_way(piece, other))
+        if not item_of(piece.category).casework or share(piece.footprint, taken) < 0.5:
+            kept[index] = _out_of(taken, piece, deepest)
     return list(kept.values())
+
+
+def _in_the_way(piece: Entity, other: Entity) -> bool:
+    """Chairs go under tables, and things stand on one another."""
+    if "chair" in (item_of(piece.category).family, item_of(other.category).family):
+        return False
+    return min(piece.top, other.top) - max(piece.z, other.z) > min(piece.size[2], other.size[2]) / 2
 
 
 def _standing(piece: Entity) -> Entity:
@@ -68,6 +79,8 @@ def _out_of(solid: shapely.Geometry, piece: Entity, deepest: float = DEEPEST) ->
     """With the sides cut back that reach into something. A thin piece, such as a mirror, is pushed out instead."""
     for _ in range(4):
         inside, options = piece.footprint & solid, []
+        if not inside.area:
+            break
         for option, lost in _cut_back(piece, inside, deepest):
             if (freed := inside.area - (option.footprint & solid).area) > 1e-5:
                 options.append((freed / lost, freed, option))

@@ -1,5 +1,6 @@
 """The floors of a storey's rooms: what its walls enclose, and what was scanned where they do not close."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -25,6 +26,7 @@ from .walls import Wall
 
 GRID = 1e-5
 SMALLEST_OPEN = 2.0  # m²; less is a glimpse through a door
+NEW_ROW = 1.0  # between the middles of two rooms
 ROUGH = 0.45  # how far a scanned floor's outline may stray from the walls
 
 
@@ -46,7 +48,16 @@ def floors_of(
     rooms = [room for room in map(outline, rooms) if room.area >= SMALLEST and grown(room, -0.25).area]
     built = closed(union([filled(barrier), *rooms]), 2 * CRACK)
     slabs = [part.simplify(0.002) for part in polygons(built) if shapely.intersects(part, rooms).any()]
-    return sorted(rooms, key=lambda room: (-round(room.centroid.y / 2), room.centroid.x)), slabs
+    return _in_reading_order(rooms, max(footprints, key=lambda wall: wall.length, default=None)), slabs
+
+
+def _in_reading_order(rooms: list[shapely.Polygon], longest: Wall | None) -> list[shapely.Polygon]:
+    """Row by row, on the plan turned square to its longest wall."""
+    turn = math.remainder(math.atan2(longest.axis[1], longest.axis[0]), math.pi / 2) if longest else 0.0
+    x, y = frame(np.array([math.cos(turn), math.sin(turn)])) @ shapely.get_coordinates(shapely.centroid(rooms)).T
+    downwards, rows = np.argsort(-y), np.zeros(len(rooms))
+    rows[downwards[1:]] = np.cumsum(-np.diff(y[downwards]) > NEW_ROW)
+    return [rooms[index] for index in np.lexsort((x, rows))]
 
 
 def _squared(part: shapely.Polygon, walls: list[Wall], shut: shapely.Geometry) -> shapely.Geometry:

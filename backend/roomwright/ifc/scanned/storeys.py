@@ -23,7 +23,11 @@ from .walls import Wall, walls_of
 
 LOWEST = 1.9  # storeys are at least this far apart, and a face that begins higher is a beam's
 TO_CEILING = 0.35  # a wall that ends this near the ceiling reaches it
-_BATHROOM = ("toilet", "urinal", "washbasin", "bathtub", "shower")
+# The families that tell a room's use, and the least share of its pieces that they must be.
+_SIGNS = (
+    (("toilet", "urinal", "washbasin", "bathtub", "shower"), 0.3),
+    (("base cabinet", "worktop", "cooker", "kitchen island"), 0.1),
+)
 
 
 @dataclass(frozen=True)
@@ -110,10 +114,16 @@ def _room(floor: shapely.Polygon, level: Level, walls: list[Wall], pieces: list[
     rings = ring(floor.exterior), tuple(map(ring, floor.interiors))
     theirs = tuple(replace(piece, ours=False) for piece in pieces)
     room = Room("", *rings, entities=theirs, elevation=level.floor, height=max(ceiling - level.floor, LOWEST))
-    dry = tuple(piece for piece in theirs if item_of(piece.category).family not in _BATHROOM)
-    # One cupboard that was taken for a shower does not make a bathroom.
-    (typed,) = type_rooms([replace(room, entities=dry) if len(dry) > 0.7 * len(theirs) else room])
+    (typed,) = type_rooms([replace(room, entities=_telling(theirs))])
     return replace(room, room_type=typed.room_type) if typed.type_source == "contents" else room
+
+
+def _telling(pieces: tuple[Entity, ...]) -> tuple[Entity, ...]:
+    """One cupboard that was taken for a shower makes no bathroom, and one radiator for a counter no kitchen."""
+    for families, least in _SIGNS:
+        others = tuple(piece for piece in pieces if item_of(piece.category).family not in families)
+        pieces = others if len(others) > (1 - least) * len(pieces) else pieces
+    return pieces
 
 
 def _looks_at(face: Element, floor: shapely.Polygon) -> bool:

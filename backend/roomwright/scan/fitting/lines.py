@@ -25,7 +25,7 @@ class Evidence:
     cover: np.ndarray  # (m, 3)
 
     @cached_property
-    def _points(self) -> Nearby:
+    def nearby(self) -> Nearby:
         return Nearby(self.points)
 
     @cached_property
@@ -33,7 +33,7 @@ class Evidence:
         return Nearby(self.cover[self.cover[:, 2] > KNEE])
 
     def around(self, places: ArrayLike, reach: float) -> "Cells":
-        rows = self._points.around(places, reach)
+        rows = self.nearby.around(places, reach)
         return Cells(self.points.take(rows, axis=0), self.normals.take(rows, axis=0), self.solid[rows])
 
     def hides(self, line: "Line", start: float, end: float) -> bool:

@@ -1,16 +1,20 @@
 """Fitting the walls that were written to the points: their planes, and how far they run."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
+from ..cells import one_a_cell
 from ..scene import Element, neighbours
 from .corners import join
 from .lines import SOLID, STEP, Cells, Evidence, Line, squared
 
 SHORTEST = 0.2
 SPARSEST = 60  # cells to a metre of wall
+CONVINCING, LONG = 200, 1.0  # cells to a metre, and metres, of a face that was not written
+EXPLAINED = 0.25  # so near a face, cells are no sign of another; nor is a pane twice as far behind it
 FEWEST = 8  # cells that give a direction
 NEAR = 0.045  # a point this close to a face lies on it
 BAND = 0.8  # how far to its sides a line may swing while it is fitted
@@ -25,7 +29,32 @@ def fitted_walls(written: list[tuple[Element, np.ndarray]], evidence: Evidence, 
     """From walls and the places that were pointed at for them."""
     found = [fitted for wall, seed in written if (fitted := _fitted(wall, seed, evidence))]
     lines = _distinct([line for _, line in sorted(found, key=lambda each: -each[0])], evidence)
+    lines = _distinct([*lines, *_unwritten(lines, evidence)], evidence)
     return [wall for line in join(lines, evidence) if (wall := _wall(line, evidence, ceiling))]
+
+
+def _unwritten(lines: list[Line], evidence: Evidence) -> Iterator[Line]:
+    """Faces that the labels show and the script left out, as it may a knee wall or a very long one."""
+    free = evidence.solid.copy()
+
+    def explain(line: Line) -> None:
+        rows = evidence.nearby.around(line.ends, 2 * EXPLAINED)
+        (along, out), alike = line.locate(evidence.points[rows]), evidence.normals[rows] @ line.normal > 0.5
+        beside = (along > line.start - EXPLAINED) & (along < line.end + EXPLAINED)
+        free[rows[beside & (out < EXPLAINED) & (out > -EXPLAINED * (1 + alike))]] = False
+
+    for line in lines:
+        explain(line)
+    seeds = np.flatnonzero(free)
+    for seed in seeds[one_a_cell(evidence.points[seeds, :2], 0.5)]:
+        at = evidence.points[seed, :2]
+        rows = evidence.nearby.around(at, 0.25)
+        if len(rows := rows[free[rows]]) > 0.5 * CONVINCING:
+            x, y = evidence.normals[rows].mean(axis=0)
+            found = _fitted(Element("wall", (*at, 0), (0.5, 0, 0), math.atan2(y, x)), at, evidence)
+            if found and found[1].length > LONG and found[0] > CONVINCING * found[1].length:
+                explain(found[1])
+                yield found[1]
 
 
 def _fitted(wall: Element, seed: np.ndarray, evidence: Evidence) -> tuple[float, Line] | None:
