@@ -220,6 +220,7 @@ def test_a_lecture_room_gets_one_large_class():
     room = furnished(box_room("classroom", 18, 11))
     assert len(named(room, "school desk")) > 28
     assert len(named(room, "writing desk")) == 1
+    assert math.cos(named(room, "whiteboard")[0].facing - named(room, "school desk")[0].facing) > 0.99
 
 
 def test_a_round_room_gets_its_bed():

@@ -133,7 +133,7 @@ def persist(start: Draft, propose: Proposer, width: int, count: int) -> list[Dra
         reordered = replace(start, waiting=(*first, *(i for i in start.waiting if i not in first)))
         found += search(reordered, propose, 2 * width, count)
     elif any(wants[i].is_major and not found[0].counts[i] and _is_faced(wants[i], found[0]) for i in start.open):
-        found += search(start, propose, 3 * width, count)
+        found += search(start, propose, 2 * width, count)
     return distinct(sorted(found, key=_final_rank), count)
 
 
