@@ -97,7 +97,7 @@ def our_entity(
     model: ifcopenshell.file, element: Element, values: dict, placed: np.ndarray | None, scale: float
 ) -> Entity | None:
     """One of our own pieces, from its properties and its world matrix in metres, with `z` in world terms."""
-    sides = [values.get(side) for side in ("Width", "Depth", "Height")]
+    sides = [values.get(side, 0) for side in ("Width", "Depth", "Height")]
     if placed is None or not all(isinstance(side, float) and side > 0 for side in sides):
         return None
     width, depth, height = (round(side * scale, 6) for side in sides)
