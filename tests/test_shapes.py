@@ -71,7 +71,7 @@ def test_lines_under_a_filled_outline_are_left_out():
 
 
 @pytest.mark.parametrize(
-    ("category", "size"), [("piano", (1, 1, 1)), ("rect", (1, 1, 1)), ("sofa", (0, 1, 1)), ("sofa", (np.nan, 1, 1))]
+    ("category", "size"), [("unicorn", (1, 1, 1)), ("rect", (1, 1, 1)), ("sofa", (0, 1, 1)), ("sofa", (np.nan, 1, 1))]
 )
 def test_what_cannot_be_drawn_is_refused(category, size):
     with pytest.raises(InputError, match=category):

@@ -215,7 +215,7 @@ def test_removing_takes_a_piece_out_of_what_the_user_put_it_in():
 @pytest.mark.parametrize(
     ("room", "entity"),
     [
-        (FOUND, replace(BED, category="piano")),
+        (FOUND, replace(BED, category="unicorn")),
         (ROOM, replace(BED, size=(0, 1, 1))),
         (ROOM, replace(BED, center=(math.nan, 0))),
         (ROOM, replace(BED, cutouts=((math.inf, 0, 1, 1),))),
