@@ -11,7 +11,7 @@ from roomwright_training.scale.rooms import hall
 from roomwright_training.scale.scanned_block import scanned_block
 from roomwright_training.scale.scans import BLOCKS, SEED
 from roomwright_training.scale.tower import write_tower
-from roomwright_training.scans.benchmark import write_cloud
+from roomwright_training.scans.clouds import write_cloud
 
 
 def write_office(path, area):
