@@ -277,6 +277,14 @@ def test_windows_line_ends_and_a_byte_order_mark(tmp_path, name):
     assert read_cloud(path).points == pytest.approx(POINTS, abs=1e-5)
 
 
+def test_a_text_far_too_long_is_refused_by_its_size(tmp_path, monkeypatch):
+    monkeypatch.setattr(text, "BLOCK", 600)
+    monkeypatch.setattr(limits, "POINTS", 1000)
+    (tmp_path / "a.xyz").write_text("1 2 3\n" * 5000)
+    with pytest.raises(InputError, match=r"5,\d00 points or so"):
+        read_cloud(tmp_path / "a.xyz")
+
+
 def test_a_big_endian_ply(tmp_path):
     header = "ply\nformat binary_big_endian 1.0\nelement vertex 400\n"
     header += "property float64 x\nproperty float64 y\nproperty float64 z\nend_header\n"

@@ -25,8 +25,8 @@ def script_of(scene: Scene) -> str:
     for kind in ("door", "window"):
         near = zip(scene.of(kind), neighbours(scene.of(kind), walls, 2 * OFF_WALL), strict=True)
         hosted = [(e, numbers[host]) for e, rows in near if (host := host_of(e, [walls[row] for row in rows]))]
-        for n, (e, host) in enumerate(hosted):
-            lines.append(f"{kind}_{n}={kind.title()}(wall_{host},{_numbers(*e.center, e.size[0], e.size[2])})")
+        for n, (e, number) in enumerate(hosted):
+            lines.append(f"{kind}_{n}={kind.title()}(wall_{number},{_numbers(*e.center, e.size[0], e.size[2])})")
     for n, e in enumerate(scene.of("furniture")):
         angle = math.remainder(e.facing + math.pi / 2, math.tau)
         name = e.category.replace(RUN, COUNTER).replace(" ", "_")

@@ -1,7 +1,7 @@
 """The floors of a storey's rooms: what its walls enclose, and what was scanned where they do not close."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import shapely
@@ -64,36 +64,41 @@ def _squared(part: shapely.Polygon, walls: list[Wall], shut: shapely.Geometry) -
     """A rough floor with straight sides: in line with walls or square to their ends, where it has any nearby."""
     near = [wall for wall in walls if wall.plan.dwithin(part, ROUGH)]
     axis = max(near, key=lambda wall: wall.length).axis if near else main_axis(part)
-    lines = []
-    for wall in near:
-        side = wall.thickness * (wall.plan.distance(part) < _side(wall, 0).distance(part) - 0.01)
-        lines.append((wall.at(0, side), wall.axis))
-    ends = [(wall.at(u, 0), frame(wall.axis)[1]) for wall in near for u in wall.span]
     local = shapely.transform(part, lambda xy: xy @ frame(axis).T)
-    spans = sorted(edges(local.simplify(0.15)), key=lambda edge: -np.ptp(edge, axis=0).max())
-    straight = [(edge.mean(0), np.ptp(edge, axis=0)) for edge in spans]
-    sides = [
-        (at @ frame(axis), frame(axis)[size.argmax()]) for at, size in straight if size.max() > 0.9 + 5 * size.min()
-    ]
-    sides += [(corner @ frame(axis), way) for box in boxes(local, 3) for corner in box for way in frame(axis)]
-    for point, way in ends + sides:
+    lines = [(wall.at(0, _side_towards(wall, part)), wall.axis) for wall in near]
+    ends = [(wall.at(u, 0), frame(wall.axis)[1]) for wall in near for u in wall.span]
+    for point, way in [*ends, *((at @ frame(axis), frame(axis)[along]) for at, along in _straight_sides(local))]:
         if not any(abs(way @ known) > 0.97 and abs((point - on) @ frame(known)[1]) < ROUGH for on, known in lines):
             lines.append((point, way))
     around = shapely.transform(grown(local.envelope, 2 * ROUGH), lambda uv: uv @ frame(axis))
     far = around.length + max((wall.length for wall in near), default=0)
     cuts = shapely.intersection(shapely.linestrings([[p - far * way, p + far * way] for p, way in lines]), around)
     net = shapely.union_all([*cuts, around.boundary], grid_size=GRID)
-    tiles = [tile for cell in shapely.get_parts(shapely.polygonize([net])) for tile in polygons(cell - shut)]
-    reached = closed(union([part, shut & around]), 2 * ROUGH)
-    rim = grown(shut & around, 0.01)
+    return _tiled(part, shapely.get_parts(shapely.polygonize([net])), shut & around)
+
+
+def _side_towards(wall: Wall, part: shapely.Polygon) -> float:
+    """0 or its thickness."""
+    scanned = rectangle(wall.origin, wall.axis, wall.span, (-0.001, 0.001))
+    return wall.thickness * (wall.plan.distance(part) < scanned.distance(part) - 0.01)
+
+
+def _straight_sides(area: shapely.Polygon) -> Iterator[tuple[np.ndarray, int]]:
+    """A point and an axis for each long side that runs along one, and then for the boxes that cover the area."""
+    for edge in sorted(edges(area.simplify(0.15)), key=lambda edge: -np.ptp(edge, axis=0).max()):
+        if (size := np.ptp(edge, axis=0)).max() > 0.9 + 5 * size.min():
+            yield edge.mean(0), int(size.argmax())
+    yield from ((corner, axis) for box in boxes(area, 3) for corner in box for axis in (0, 1))
+
+
+def _tiled(part: shapely.Polygon, grid: np.ndarray, shut: shapely.Geometry) -> shapely.Geometry:
+    """The cells of a grid that a rough floor mostly covers, without what is shut already."""
+    tiles = [tile for cell in grid for tile in polygons(cell - shut)]
+    reached, rim = closed(union([part, shut]), 2 * ROUGH), grown(shut, 0.01)
     # A corner between two walls belongs to the room even if the scanner never saw into it.
     floor = (t for t in tiles if share(t, reached) > (0.1 if (t.boundary & rim).length > 0.45 * t.length else 0.5))
     kept = closed(union(floor), 0.002) - shut
     return union(piece for piece in polygons(opened(kept, 0.3)) if share(piece, part) > 0.3)
-
-
-def _side(wall: Wall, v: float) -> shapely.Geometry:
-    return rectangle(wall.origin, wall.axis, wall.span, (v - 0.001, v + 0.001))
 
 
 def outlines_of(area: shapely.Polygon) -> list[np.ndarray]:

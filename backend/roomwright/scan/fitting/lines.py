@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..nearby import Nearby
+from ..scene import Element
 
 STEP = 0.1  # along a wall
 SOLID = 400  # cells to a metre of a wall that was well seen
@@ -47,7 +48,7 @@ class Evidence:
         cells = self.around(line.between(start, end), BEFORE)
         along, out = line.locate(cells.points)
         before = (along > start) & (along < end) & (out > 0.1) & (out < BEFORE)
-        return int((before & cells.solid & cells.face(line)).sum()) > SOLID * (end - start)
+        return int((before & cells.solid & cells.agree_with(line)).sum()) > SOLID * (end - start)
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ class Cells:
     normals: np.ndarray
     solid: np.ndarray
 
-    def face(self, line: "Line") -> np.ndarray:
+    def agree_with(self, line: "Line") -> np.ndarray:
         """Which of them look roughly the way that the line does."""
         return self.normals @ line.normal > 0.5
 
@@ -93,6 +94,10 @@ class Line:
     def between(self, start: float, end: float) -> np.ndarray:
         """(2, 2): two of its points, in plan."""
         return np.array([[start, self.offset], [end, self.offset]]) @ self.axes.T
+
+    def face(self, height: float) -> Element:
+        a, b = self.ends
+        return Element.between("wall", a, b, 0, height)
 
     def locate(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         along, out = (points[..., :2] @ self.axes).T

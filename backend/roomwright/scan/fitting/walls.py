@@ -51,7 +51,7 @@ def _unwritten(lines: list[Line], evidence: Evidence) -> Iterator[Line]:
         rows = evidence.nearby.around(at, 0.25)
         if len(rows := rows[free[rows]]) > 0.5 * CONVINCING:
             x, y = evidence.normals[rows].mean(axis=0)
-            found = _fitted(Element("wall", (*at, 0), (0.5, 0, 0), math.atan2(y, x)), at, evidence)
+            found = _fitted(Element("wall", (at[0], at[1], 0), (0.5, 0, 0), math.atan2(y, x)), at, evidence)
             if found and found[1].length > LONG and found[0] > CONVINCING * found[1].length:
                 explain(found[1])
                 yield found[1]
@@ -63,7 +63,7 @@ def _fitted(wall: Element, seed: np.ndarray, evidence: Evidence) -> tuple[float,
         return None
     reach = wall.size[0] + BEYOND
     cells = evidence.around(line.between(*line.locate(seed)[0] + (-reach, reach)), BAND)
-    facing = cells.points[cells.solid & cells.face(line)]
+    facing = cells.points[cells.solid & cells.agree_with(line)]
     line = _refitted(line, facing)
     line = _foremost(line, facing)
     for _ in range(2):
@@ -128,7 +128,7 @@ def _foremost(line: Line, points: np.ndarray) -> Line:
 def _support(line: Line, cells: Cells) -> np.ndarray:
     """How far along the line those cells are that lie on it."""
     along, out = line.locate(cells.points)
-    return along[cells.face(line) & np.where(cells.solid, np.abs(out) < 1.5 * NEAR, (out < 0.1) & (out > -0.3))]
+    return along[cells.agree_with(line) & np.where(cells.solid, np.abs(out) < 1.5 * NEAR, (out < 0.1) & (out > -0.3))]
 
 
 def _run(line: Line, seed: float, along: np.ndarray, evidence: Evidence) -> Line:
@@ -147,7 +147,7 @@ def _run(line: Line, seed: float, along: np.ndarray, evidence: Evidence) -> Line
 
 def _distinct(lines: list[Line], evidence: Evidence) -> list[Line]:
     """Better lines come first, and take in the later ones that repeat them or carry them on."""
-    faces = [Element.between("wall", *line.ends, 0, 1) for line in lines]
+    faces = [line.face(1) for line in lines]
     homes: list[int] = []  # for each line, the one that holds it
     for index, near in enumerate(neighbours(faces, faces, WIDEST_GAP)):
         rivals = sorted({homes[other] for other in near if other < index})
@@ -175,9 +175,9 @@ def _absorbs(line: Line, other: Line, evidence: Evidence) -> bool:
 def _wall(line: Line, evidence: Evidence, ceiling: float) -> Element | None:
     cells = evidence.around(line.ends, 0.1)
     along, out = line.locate(cells.points)
-    on = cells.face(line) & (along > line.start) & (along < line.end) & (np.abs(out) < 0.1)
+    on = cells.agree_with(line) & (along > line.start) & (along < line.end) & (np.abs(out) < 0.1)
     if line.length < SHORTEST or on.sum() < 12:
         return None
     top, measured = float(np.quantile(cells.points[on, 2], 0.995)), out[on & cells.solid]
-    wall = Element.between("wall", *line.ends, 0, top if top > ceiling + 0.3 else ceiling)
+    wall = line.face(top if top > ceiling + 0.3 else ceiling)
     return replace(wall, deviation=float(np.sqrt(np.mean(measured**2))) if len(measured) else None)

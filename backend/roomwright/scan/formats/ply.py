@@ -43,9 +43,9 @@ def read_ply(path: Path) -> Cloud:
 
 def _rows(path: Path, header: str, start: int, count: int, fields: str) -> np.ndarray:
     """trimesh would hold several copies of a large cloud, and twenty of one in ASCII."""
-    order = ">" if "binary_big_endian" in header else "<"
     properties = re.findall(r"property\s+(\S+)\s+(\S+)", fields)
-    dtype = np.dtype([(name, np.dtype(TYPES.get(kind, kind)).newbyteorder(order)) for kind, name in properties])
+    dtype = np.dtype([(name, TYPES.get(kind, kind)) for kind, name in properties])
+    dtype = dtype.newbyteorder(">" if "binary_big_endian" in header else "<")
     with path.open("rb") as file:
         file.seek(start)
         if "format ascii" in header:  # with all the digits that were written, whatever type is declared
