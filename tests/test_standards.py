@@ -13,6 +13,7 @@ from roomwright import api
 from roomwright.errors import InputError
 from roomwright.rooms.jsonl import room_record, write_records
 from roomwright.rooms.room import Opening
+from roomwright.standards import read_standards
 
 INCH = 0.0254
 BEDROOM = box_room("bedroom", 4.6, 4.2)
@@ -129,6 +130,19 @@ def test_a_reused_layout_is_changed_to_meet_the_standards():
     assert has_transfer_space(outcome.room, *named(outcome.room, "toilet"), 0.9, 0.6)
     assert not free_floor(outcome.room).buffer(-0.74).is_empty
     assert outcome.remarks
+
+
+@pytest.mark.parametrize(
+    ("text", "squeeze"),
+    [
+        ("[rules]\nleast_door = 0.6", 1),
+        ("[pieces.toilet]\nclear = { front = 0.6 }", 1),
+        ("[rules]\nleast_door = 0.6\nsqueeze = 0.9", 0.9),
+        ("[rules]\npath = 0.7", 0.8),
+    ],
+)
+def test_a_firms_own_least_clearance_is_not_squeezed(firm, text, squeeze):
+    assert read_standards([firm(text)]).rules.squeeze == squeeze
 
 
 def test_only_the_default_standards_squeeze_a_toilet_into_one_square_metre():

@@ -100,6 +100,13 @@ def test_a_type_that_was_given_in_blender_holds_on_the_command_line(tmp_path):
     assert [(room.room_type, room.type_source) for room in api.rooms(path)[0]] == [("kitchen", "given")]
 
 
+@pytest.mark.parametrize("name", ["huge.ifc", "huge.jsonl"])
+def test_a_file_past_the_limit_is_refused_unread(run, tmp_path, name):
+    with (path := tmp_path / name).open("wb") as file:
+        file.truncate(2**30)  # which takes no room
+    assert run("rooms", path) == (1, "", f"roomwright: {path} is more than the limit of 1,000 MB\n")
+
+
 def test_a_model_with_too_many_spaces_is_refused(run, tmp_path, monkeypatch):
     monkeypatch.setattr(read, "MOST_SPACES", 1)
     flat([("Bedroom", 4, 3.5)] * 2).model.write(path := tmp_path / "flat.ifc")

@@ -13,6 +13,7 @@ from typing import Any
 from .errors import OutputError
 
 AnyPath = str | os.PathLike[str]
+MAX_BYTES = 1000 * 2**20  # of a model or of JSON Lines, unpacked
 _PACKAGE = Path(__file__).parent
 # A wheel carries the assets inside the package; a checkout keeps them at its top.
 ASSETS = _PACKAGE / "assets" if (_PACKAGE / "assets").is_dir() else _PACKAGE.parents[1] / "assets"

@@ -11,9 +11,8 @@ from weakref import WeakKeyDictionary
 import ifcopenshell
 
 from ..errors import InputError
-from ..files import replacing
+from ..files import MAX_BYTES, replacing
 
-MAX_BYTES = 1000 * 2**20  # of STEP text, whether zipped or not
 SCHEMAS = ("IFC2X3", "IFC4", "IFC4X3")
 
 _COMMENT = rb"/\*.*?\*/"
@@ -92,7 +91,7 @@ def _unzip(stream: IO[bytes]) -> bytes:
 
 def _text_of(stream: IO[bytes], size: int, verb: str) -> bytes:
     if size > MAX_BYTES or len(data := stream.read(MAX_BYTES + 1)) > MAX_BYTES:
-        raise InputError(f"{verb} more than the limit of {MAX_BYTES // 2**20} MB")
+        raise InputError(f"{verb} more than the limit of {MAX_BYTES // 2**20:,} MB")
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return data.decode("utf-16", "replace").encode()
     return data.removeprefix(codecs.BOM_UTF8)

@@ -10,7 +10,7 @@ from typing import Any, get_args
 import shapely
 
 from ..errors import InputError
-from ..files import replacing
+from ..files import MAX_BYTES, replacing
 from .catalogue import item_of, items
 from .frame import ring_of
 from .naming import category_from_name, type_from_name
@@ -23,6 +23,8 @@ _LABELS = ("name", "number", "storey")
 def read_records(path: Path) -> Iterator[tuple[Record, Room]]:
     """Each line as it was written, and its room. A line that is an object but no room has a `problem`."""
     try:
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(f"{path} is more than the limit of {MAX_BYTES // 2**20:,} MB")
         lines = path.read_text(encoding="utf-8-sig").split("\n")
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error

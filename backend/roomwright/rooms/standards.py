@@ -37,7 +37,11 @@ class Standards:
 
     @cached_property
     def rules(self) -> Rules:
-        return Rules(**read_asset("rules.toml") | dict(self._changed("rules")))
+        """The least that a firm allows is not squeezed further, unless it says so."""
+        changed = dict(self._changed("rules"))
+        toilets = {key for name, entry in self._changed("pieces") if name == "toilet" for key in entry}
+        has_own_least = {"least_path", "least_door"} & changed.keys() or {"clear", "tight"} & toilets
+        return Rules(**read_asset("rules.toml") | ({"squeeze": 1} if has_own_least else {}) | changed)
 
     @cached_property
     def pieces(self) -> Table:
