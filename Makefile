@@ -30,7 +30,7 @@ test-addon:
 	@echo "The add-on's tests are skipped: PyPI has bpy for Python 3.11 and 3.13, and this is $(VERSION)."
 else
 test-addon: .venv/ready .venv-bpy/ready
-	.venv-bpy/bin/pytest tests/addon
+	.venv-bpy/bin/pytest --numprocesses 2 tests/addon
 endif
 
 # Outside the checkout, in an environment that holds only what the wheel asks for.
@@ -54,7 +54,7 @@ lint: .venv/ready
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	touch $@
 
-.venv-bpy/ready:
+.venv-bpy/ready: Makefile
 	$(PYTHON) -m venv .venv-bpy
-	.venv-bpy/bin/pip install --quiet '$(BPY)' pytest
+	.venv-bpy/bin/pip install --quiet '$(BPY)' pytest pytest-xdist
 	touch $@

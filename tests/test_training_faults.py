@@ -100,7 +100,7 @@ def test_a_missing_extra_is_named(train, monkeypatch, tmp_path):
     monkeypatch.setitem(sys.modules, "embreex", None)
     for name in ("sensors", "simulate"):
         monkeypatch.delitem(sys.modules, f"roomwright_training.scans.{name}", raising=False)
-    assert "'roomwright[simulate]'" in train("scan", "controls", "-o", tmp_path / "c.safetensors")[2]
+    assert "'.[simulate]'" in train("scan", "controls", "-o", tmp_path / "c.safetensors")[2]
 
 
 def test_help_imports_nothing_heavy():

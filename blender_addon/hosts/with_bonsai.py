@@ -24,6 +24,7 @@ else:
     from ..backend.roomwright.ifc.guidance import write_guidance
 
 BATCH = 12  # pieces written or removed between two redraws
+MOST_STEPS = 50  # of a removal, or the time would grow with the square of the pieces
 
 refresh, file = bonsai_reading.refresh, bonsai_reading.file
 objects, piece = bonsai_reading.objects, bonsai_reading.piece
@@ -67,7 +68,7 @@ def edit(changes: list[Change]) -> Job[list[bpy.types.Object]]:
                     yield
         # By their type, whose whole list of occurrences is rewritten for each batch that has one.
         doomed = sorted((obj for change in changes for obj in change.removed), key=lambda obj: obj.name)
-        for some in counted("Removing, step", batches(doomed, BATCH)):
+        for some in counted("Removing, step", batches(doomed, max(BATCH, len(doomed) // MOST_STEPS))):
             writer.remove([tool.Ifc.get_entity(obj).GlobalId for obj in some], shown.release)
             yield
     if any(change.room["derived"] for change in changes):

@@ -44,7 +44,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except ModuleNotFoundError as error:
         if not (extra := EXTRAS.get(package := str(error.name).partition(".")[0])):
             raise
-        return _failed(f"this needs {package}; install Roomwright with the {extra} extra, as 'roomwright[{extra}]'")
+        return _failed(f"this needs {package}; in Roomwright's checkout, run pip install '.[{extra}]'")
     except KeyboardInterrupt:
         return 130
     return 0

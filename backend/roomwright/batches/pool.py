@@ -154,7 +154,7 @@ def _on_dask(address: str) -> Iterator[tuple[Start, type[Exception]]]:
     try:
         from distributed import Client, KilledWorker
     except ImportError as error:
-        raise InputError("a scheduler needs Dask: install Roomwright with its dask extra") from error
+        raise InputError("a scheduler needs Dask; in Roomwright's checkout, run pip install '.[dask]'") from error
     try:
         client = Client(address, timeout=PATIENCE, set_as_default=False)
     except (OSError, ValueError) as error:

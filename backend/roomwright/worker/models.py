@@ -95,10 +95,11 @@ def _set_pieces(model: ifcopenshell.file, rooms: list[Record], pieces: list[tupl
         if piece.stays != before.stays or not piece.pose.is_near(before.pose):
             editor.pin(piece)
     editor.remove(filter(None, absent))
-    for room_id, some in new.items():
-        if room_id not in by_id:
-            raise InputError(f"a {some[0].category} stands in no room; move it into one, or delete it")
-        editor.place(by_id[room_id], some)
+    with editor.many_rooms():
+        for room_id, some in new.items():
+            if room_id not in by_id:
+                raise InputError(f"a {some[0].category} stands in no room; move it into one, or delete it")
+            editor.place(by_id[room_id], some)
 
 
 def _survey_record(model: ifcopenshell.file, survey: Survey) -> Record:
