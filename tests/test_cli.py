@@ -146,10 +146,11 @@ HOUSE = (ASSETS / "example-house.ifc").read_bytes()
         ("a.ifc", HOUSE[: len(HOUSE) // 2], "truncated"),
         ("a.ifc", b"%PDF-1.7", "not an IFC"),
         ("a.ifc", HOUSE.replace(b"'IFC4'", b"'IFC2X2_FINAL'"), "IFC2X2_FINAL"),
-        ("a.ifc", re.sub(rb"IFCWALL\('.{22}'", b"IFCWALL(1.5", HOUSE), "seems damaged"),
+        ("a.ifc", re.sub(rb"IFCWALL\('.{22}'", b"IFCWALL($", HOUSE), "has no GlobalId"),
+        ("a.ifc", re.sub(rb"(IFCRELFILLSELEMENT\('.{22}',\$,\$,\$,)#\d+", rb"\g<1>1.5", HOUSE), "seems damaged"),
         ("a.jsonl", b'{"id": 1}\n{"id"', "line 2"),
     ],
-    ids=["missing", "empty", "truncated", "other", "schema", "wrong kind", "json"],
+    ids=["missing", "empty", "truncated", "other", "schema", "no GlobalId", "wrong kind", "json"],
 )
 def test_a_bad_file_gets_one_line_and_no_output(run, tmp_path, name, content, cause):
     if content is not None:

@@ -21,7 +21,7 @@ from ..children import CRASHED, serve
 from ..errors import InputError, RoomwrightError
 
 T = TypeVar("T")
-Start = Callable[[Callable[[], T]], Future[T]]
+Start = Callable[[Callable[[], "Attempt"]], Future["Attempt"]]
 Progress = Callable[[list[Path]], Iterable[Path]]  # wraps the list of files, as tqdm does
 
 BASE_MEMORY = 600 * 2**20  # of a process with torch in it
@@ -130,9 +130,10 @@ def _here(processes: int, threads: int) -> Iterator[tuple[Start, type[Exception]
         pools.append(pool := loky.ProcessPoolExecutor(1, initializer=serve, initargs=(os.getpid(),), env=settings))
         idle.put(pool)
 
-    def run(call: Callable[[], T]) -> T:
+    def run(call: Callable[[], Attempt]) -> Attempt:
         future = (pool := idle.get()).submit(call)
-        if isinstance(future.exception(), loky.BrokenProcessPool):
+        if future.exception() or future.result().failure:  # a bad file may have left a C library in a bad state
+            pool.shutdown(wait=False)
             add_pool()
         else:
             idle.put(pool)
@@ -142,7 +143,7 @@ def _here(processes: int, threads: int) -> Iterator[tuple[Start, type[Exception]
         add_pool()
     waiters = ThreadPoolExecutor(processes)
     try:
-        yield (lambda call: waiters.submit(run, call)), loky.BrokenProcessPool
+        yield partial(waiters.submit, run), loky.BrokenProcessPool
     finally:
         waiters.shutdown(wait=False, cancel_futures=True)
         for pool in pools:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import ifcopenshell
 import shapely
 
 from ..errors import InputError
@@ -17,6 +18,13 @@ UNREADABLE = (
     IndexError,
     shapely.errors.ShapelyError,
 )
+
+
+def check_identities(model: ifcopenshell.file) -> None:
+    """A product without a GlobalId derails the geometry kernel, for every later model of the process too."""
+    for product in model.by_type("IfcElement") + model.by_type("IfcSpace"):
+        if not isinstance(product[0], str) and product.Representation:
+            raise InputError(f"the model is damaged: the {product.is_a()} #{product.id()} has no GlobalId")
 
 
 @contextmanager

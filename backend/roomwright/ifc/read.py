@@ -9,7 +9,7 @@ from ..rooms.guess import type_rooms
 from ..rooms.plumbing import with_wet_walls
 from ..rooms.room import Room
 from .contents import with_contents, with_uses
-from .damage import UNREADABLE, blaming_the_model
+from .damage import UNREADABLE, blaming_the_model, check_identities
 from .derived import rooms_from_walls
 from .fabric import Fabric
 from .gaps import Gaps
@@ -35,6 +35,7 @@ def read_rooms(model: ifcopenshell.file) -> Survey:
     if (spaces := len(model.by_type("IfcSpace"))) > MOST_SPACES:
         raise InputError(f"the model has {spaces:,} spaces, and the limit is {MOST_SPACES:,}; export it in parts")
     with blaming_the_model():
+        check_identities(model)
         return _survey(model)
 
 
