@@ -143,7 +143,7 @@ def _here(processes: int, threads: int) -> Iterator[tuple[Start, type[Exception]
         add_pool()
     waiters = ThreadPoolExecutor(processes)
     try:
-        yield partial(waiters.submit, run), loky.BrokenProcessPool
+        yield (lambda call: waiters.submit(run, call)), loky.BrokenProcessPool
     finally:
         waiters.shutdown(wait=False, cancel_futures=True)
         for pool in pools:

@@ -41,7 +41,9 @@ class Standards:
         changed = dict(self._changed("rules"))
         toilets = {key for name, entry in self._changed("pieces") if name == "toilet" for key in entry}
         has_own_least = {"least_path", "least_door"} & changed.keys() or {"clear", "tight"} & toilets
-        return Rules(**read_asset("rules.toml") | ({"squeeze": 1} if has_own_least else {}) | changed)
+        if has_own_least:
+            changed.setdefault("squeeze", 1)
+        return Rules(**read_asset("rules.toml") | changed)
 
     @cached_property
     def pieces(self) -> Table:
